@@ -1,0 +1,17 @@
+import sys
+
+
+def main() -> None:
+    # Importing click costs more than a whole hook, so hooks never get that far.
+    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+        from a4agent_cli import hook
+
+        hook.main(sys.argv[2:])
+    else:
+        from a4agent_cli import commands
+
+        commands.main()
+
+
+if __name__ == "__main__":
+    main()

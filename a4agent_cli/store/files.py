@@ -1,0 +1,98 @@
+"""Atomic writes, tolerant reads and locks."""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from a4agent_cli.errors import Problem
+
+Json = dict[str, Any]
+
+
+class Locked(Problem):
+    """Somebody else holds the lock."""
+
+
+def write_atomic(path: str, data: bytes, *, mode: int = 0o600, durable: bool = False) -> None:
+    """Replace `path` whole or not at all. `durable` makes that hold across a power cut too."""
+    folder, name = os.path.split(path)
+    draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with open(draft, "xb", opener=_owner_only) as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        os.chmod(draft, mode)
+        _replace(draft, path)
+    except BaseException:
+        remove(draft)
+        raise
+
+
+def write_json(path: str, value: Json) -> None:
+    write_atomic(path, json.dumps(value).encode())
+
+
+def read_json(path: str) -> Json:
+    """Read state that we can do without: a missing or damaged file counts as empty."""
+    with suppress(OSError, ValueError, RecursionError), open(path, "rb") as file:
+        if isinstance(value := json.load(file), dict):
+            return value
+    return {}
+
+
+def append_line(path: str, line: str, *, limit: int) -> None:
+    """Add a line to a file that moves to `path.1` once it has passed `limit` bytes."""
+    with suppress(OSError):
+        if os.path.getsize(path) > limit:
+            os.replace(path, path + ".1")
+    with open(path, "ab", buffering=0, opener=_owner_only) as file:
+        file.write(line.encode(errors="replace") + b"\n")
+
+
+def remove(path: str) -> bool:
+    """Delete a file. Of several processes that try at once, exactly one gets True."""
+    try:
+        os.unlink(path)
+    except OSError:
+        return False
+    return True
+
+
+@contextmanager
+def lock(path: str, *, timeout: float = 2) -> Iterator[None]:
+    """Hold an exclusive lock, which the system frees if the holder is killed."""
+    import filelock
+
+    try:
+        held = filelock.FileLock(path, mode=0o600, thread_local=False).acquire(timeout, poll_interval=0.01)
+    except filelock.Timeout:
+        raise Locked(f"Another a4agent process holds {path}. Try again in a moment.") from None
+    with held:
+        yield
+
+
+def is_locked(path: str) -> bool:
+    try:
+        with lock(path, timeout=0):
+            return False
+    except Locked:
+        return True
+
+
+def _owner_only(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _replace(draft: str, path: str) -> None:
+    if sys.platform == "win32":  # refuses while somebody has the target open
+        for _ in range(20):
+            with suppress(PermissionError):
+                return os.replace(draft, path)
+            time.sleep(0.025)
+    return os.replace(draft, path)

@@ -1,0 +1,59 @@
+"""A bounded folder of small JSON entries that several processes share."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+from a4agent_cli.store.files import Json, read_json, remove, write_json
+from a4agent_cli.store.home import Home
+
+DRAFT_LIFETIME = 60
+
+
+class Spool:
+    def __init__(self, home: Home, folder: str, *, limit: int) -> None:
+        self._home, self._folder, self._limit = home, folder, limit
+
+    def path(self, name: str) -> str:
+        return os.path.join(self._home.path, self._folder, f"{name}.json")
+
+    def add(self, entry: Json, *, suffix: str = "") -> str:
+        """Store an entry under a new name, which sorts after the older ones."""
+        name = f"{time.time_ns():020}-{os.urandom(3).hex()}{suffix}"
+        self.put(name, entry)
+        return name
+
+    def put(self, name: str, entry: Json) -> None:
+        folder = self._home.create(self._folder)
+        write_json(self.path(name), entry)
+        self._prune(folder)
+
+    def get(self, name: str) -> Json:
+        return read_json(self.path(name))
+
+    def remove(self, name: str) -> bool:
+        return remove(self.path(name))
+
+    def names(self) -> list[str]:
+        try:
+            files = os.listdir(self._home.file(self._folder))
+        except FileNotFoundError:
+            return []
+        return sorted(file.removesuffix(".json") for file in files if file.endswith(".json"))
+
+    def items(self) -> Iterator[tuple[str, Json]]:
+        """The readable entries, in the order of their names."""
+        return ((name, entry) for name in self.names() if (entry := self.get(name)))
+
+    def _prune(self, folder: str) -> None:
+        """Drop the oldest entries past the limit, and drafts that a killed writer left."""
+        with suppress(FileNotFoundError):  # another process is pruning too
+            files = list(os.scandir(folder))
+            for draft in (file for file in files if file.name.endswith(".tmp")):
+                if draft.stat().st_mtime < time.time() - DRAFT_LIFETIME:
+                    remove(draft.path)
+            if len(files) > self._limit:
+                files.sort(key=lambda file: (file.stat().st_mtime_ns, file.name))
+                for file in files[: -self._limit]:
+                    remove(file.path)

@@ -1,0 +1,1 @@
+"""What the tests share: a sandbox, a real ntfy server, and someone to play the phone."""

@@ -1,0 +1,113 @@
+"""A real ntfy server on loopback, and a phone that is subscribed to it."""
+
+import json
+import secrets
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+
+from tests.support import tools
+from tests.support.waiting import free_port, until
+
+UNLIMITED = {"visitor-request-limit-exempt-hosts": "127.0.0.1", "visitor-subscription-limit": 500}
+
+
+class Server:
+    """`settings` are those of server.yml, with underscores for dashes."""
+
+    def __init__(self, folder, *, limited=False, **settings):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.config = self.folder / "server.yml"
+        config = {
+            "listen-http": f"127.0.0.1:{self.port}",
+            "base-url": self.url,
+            "cache-file": str(self.folder / "cache.db"),
+            "cache-startup-queries": "pragma journal_mode = WAL; pragma synchronous = off;",
+            "keepalive-interval": "5s",
+            **({} if limited else UNLIMITED),
+            **{key.replace("_", "-"): value for key, value in settings.items()},
+        }
+        self.config.write_text(json.dumps(config))
+        self.http = httpx.Client(base_url=self.url, trust_env=False, verify=False, timeout=10)
+        self.start()
+
+    def start(self):
+        command = [tools.ntfy(), "serve", "-c", self.config]
+        with (self.folder / "log").open("ab") as log:
+            self.process = subprocess.Popen(command, env={}, stdout=log, stderr=log)
+        until(self._healthy, (self.folder / "log").read_text)
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+    def close(self):
+        self.stop()
+        self.http.close()
+
+    def admin(self, noun, *args):
+        """Run `ntfy user`, `ntfy access` or `ntfy token`."""
+        command = [tools.ntfy(), noun, "-c", self.config, *args]
+        run = subprocess.run(command, env={"NTFY_PASSWORD": "secret"}, capture_output=True, check=True)
+        return (run.stdout + run.stderr).decode()
+
+    def _healthy(self):
+        with suppress(httpx.TransportError):
+            return self.http.get("/v1/health").is_success
+
+
+class Phone:
+    """Reads a topic and answers the way the ntfy app does."""
+
+    def __init__(self, server, topic=None, token=None):
+        self.server = server
+        self.topic = topic or "a4ag-" + secrets.token_hex(16)
+        self._login = {"Authorization": f"Bearer {token}"} if token else {}
+        self._read = set()
+
+    def events(self):
+        response = self.server.http.get(f"/{self.topic}/json?poll=1&since=all", headers=self._login)
+        return [json.loads(line) for line in response.raise_for_status().content.splitlines()]
+
+    def pushes(self):
+        """Everything that a4agent has pushed, withdrawn or not."""
+        return [event for event in self.events() if "a4agent" in event.get("tags", [])]
+
+    def showing(self):
+        """What is in the app's list now, after replacements and withdrawals."""
+        latest = {event.get("sequence_id", event["id"]): event for event in self.events()}
+        return [event for event in latest.values() if "a4agent" in event.get("tags", [])]
+
+    def receive(self, text="", timeout=20):
+        """Wait for the next unread push that has `text` in its title or message."""
+
+        def unread():
+            fresh = (push for push in self.pushes() if push["id"] not in self._read)
+            return next((push for push in fresh if text in f"{push.get('title')}\n{push['message']}"), None)
+
+        push = until(unread, lambda: f"a push with {text!r} among {self.pushes()}", timeout)
+        self._read.add(push["id"])
+        return push
+
+    def tap(self, push, label):
+        """Press a button. Like the apps, this sends no credentials."""
+        (action,) = (action for action in push["actions"] if action["label"] == label)
+        self.server.http.post(
+            "/" + action["url"].rpartition("/")[2], content=action["body"]
+        ).raise_for_status()
+
+    def type(self, text):
+        self.server.http.post(f"/{self.topic}", content=text, headers=self._login).raise_for_status()
+
+
+def labels(push):
+    return [action["label"] for action in push.get("actions", [])]
+
+
+def code(push):
+    return push["message"].split()[-1]
