@@ -1,0 +1,1 @@
+"""The desk: banners, presence and autostart, with one package for each system."""

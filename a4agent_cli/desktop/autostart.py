@@ -1,0 +1,49 @@
+"""Starting the daemon at login. Nothing here starts or stops it now."""
+
+import os
+import sys
+import zlib
+from typing import Protocol
+
+from a4agent_cli.desktop import system
+from a4agent_cli.store.home import Home
+
+
+class Launcher(Protocol):
+    def enable(self, name: str, argv: list[str], environment: dict[str, str]) -> str: ...
+    def disable(self, name: str) -> bool: ...
+    def is_enabled(self, name: str) -> bool: ...
+
+
+def enable(home: Home, argv: list[str]) -> str:
+    """Have `argv` run at every login. Returns a few words on how."""
+    environment = {"PATH": os.pathsep.join(os.get_exec_path()), "A4AGENT_HOME": home.path}
+    return _launcher().enable(_name(home), argv, environment)
+
+
+def disable(home: Home) -> bool:
+    """Returns whether there was anything to undo."""
+    return _launcher().disable(_name(home))
+
+
+def is_enabled(home: Home) -> bool:
+    return _launcher().is_enabled(_name(home))
+
+
+def _name(home: Home) -> str:
+    """Each data folder has a daemon of its own, and so an entry of its own."""
+    return f"{system.NAME}-{zlib.crc32(os.fsencode(os.path.normcase(home.path))):08x}"
+
+
+def _launcher() -> Launcher:
+    if sys.platform == "win32":
+        from a4agent_cli.desktop.windows import autostart as windows
+
+        return windows
+    if system.is_macos():
+        from a4agent_cli.desktop.macos import autostart as macos
+
+        return macos
+    from a4agent_cli.desktop.linux import autostart as linux
+
+    return linux

@@ -1,0 +1,1 @@
+"""Linux: D-Bus, X11 and systemd."""

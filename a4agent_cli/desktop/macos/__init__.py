@@ -1,0 +1,1 @@
+"""macOS: terminal-notifier, Core Graphics and launchd."""

@@ -1,0 +1,43 @@
+"""What the systems share: telling them apart, and running their programs."""
+
+import os
+import sys
+from typing import Any
+
+from a4agent_cli.errors import Problem
+
+NAME = "a4agent"
+
+# Where an agent's user sits, as only the agent's own process can know it. Every key is optional.
+Seat = dict[str, Any]
+
+
+def is_macos() -> bool:
+    return sys.platform == "darwin"
+
+
+def is_wsl() -> bool:
+    return sys.platform == "linux" and (
+        "WSL_DISTRO_NAME" in os.environ or "microsoft" in os.uname().release.lower()
+    )
+
+
+def from_environment(**variables: str) -> Seat:
+    """The values of those variables that are set, each under its keyword."""
+    return {key: value for key, name in variables.items() if (value := os.environ.get(name))}
+
+
+def run(*argv: str, timeout: float) -> str:
+    """What a program prints. It gets no input, and a failure is a Problem."""
+    import subprocess
+
+    program = os.path.basename(argv[0])
+    try:
+        result = subprocess.run(
+            argv, input="", capture_output=True, encoding="utf-8", errors="replace", timeout=timeout
+        )
+    except subprocess.TimeoutExpired:
+        raise Problem(f"{program} did not finish within {timeout:g} s.") from None
+    if result.returncode:
+        raise Problem(f"{program} exited with {result.returncode}: {' '.join(result.stderr.split())}")
+    return result.stdout

@@ -1,0 +1,44 @@
+"""Presence without a screen: tmux's clients, or the idle time of an SSH terminal."""
+
+import math
+import os
+import time
+from contextlib import suppress
+
+from a4agent_cli.desktop import system
+from a4agent_cli.desktop.linux import processes
+from a4agent_cli.desktop.system import Seat
+
+
+def seat() -> Seat:
+    found: Seat = {"ssh": True} if os.environ.get("SSH_CONNECTION") or os.environ.get("SSH_TTY") else {}
+    if tmux := os.environ.get("TMUX"):
+        found["tmux"] = tmux.rsplit(",", 2)[0]  # socket, server's pid, session
+    elif found and (device := _ssh_terminal()):
+        found["terminal"] = device
+    return found
+
+
+def idle_seconds(seat: Seat) -> float | None:
+    if "tmux" in seat:
+        clients = system.run(
+            "tmux", "-S", seat["tmux"], "list-clients", "-F", "#{client_activity}", timeout=1
+        )
+        last_input = max(map(float, clients.split()), default=-math.inf)
+    elif "terminal" in seat:
+        last_input = os.stat(seat["terminal"]).st_atime
+    else:
+        return None
+    return max(0.0, time.time() - last_input)
+
+
+def _ssh_terminal() -> str | None:
+    """SSH_TTY is missing under an editor's remote terminal, and stale under mosh and GNU screen."""
+    named = os.environ.get("SSH_TTY", "")
+    if os.path.exists(named) and "STY" not in os.environ:
+        return named
+    for pid in processes.ancestors():
+        with suppress(OSError):
+            if (device := os.readlink(f"/proc/{pid}/fd/0")).startswith("/dev/pts/"):
+                return device
+    return None

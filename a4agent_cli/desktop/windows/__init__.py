@@ -1,0 +1,1 @@
+"""Windows: toasts, window handles and the registry."""

@@ -1,0 +1,36 @@
+"""A value under the Run key. What it starts gets the user's own PATH, and no other variables."""
+
+import os
+import subprocess
+import sys
+
+from a4agent_cli.desktop.windows import registry
+from a4agent_cli.errors import Problem
+
+assert sys.platform == "win32"
+
+RUN = r"Software\Microsoft\Windows\CurrentVersion\Run"
+LONGEST_COMMAND = 260
+
+
+def enable(name: str, argv: list[str], environment: dict[str, str]) -> str:
+    program, *arguments = argv
+    folder, file = os.path.split(program)
+    if file.lower() == "python.exe":  # its twin opens no console window
+        program = os.path.join(folder, "pythonw.exe")
+    command = f'"{program}" {subprocess.list2cmdline(arguments)}'
+    if len(command) > LONGEST_COMMAND:
+        raise Problem(
+            f"Windows starts no command of over {LONGEST_COMMAND} characters at login. "
+            f"Open shell:startup in Explorer and add a shortcut to: {command}"
+        )
+    registry.write(RUN, name, command)
+    return "Run key in the registry"
+
+
+def disable(name: str) -> bool:
+    return registry.remove(RUN, name)
+
+
+def is_enabled(name: str) -> bool:
+    return registry.has(RUN, name)

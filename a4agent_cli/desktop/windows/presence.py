@@ -1,0 +1,36 @@
+"""Idle time and the lock of this Windows session."""
+
+import ctypes
+import sys
+from ctypes import byref
+from ctypes.wintypes import DWORD, LONG
+
+from a4agent_cli.desktop.system import Seat
+from a4agent_cli.desktop.windows import window
+
+assert sys.platform == "win32"
+
+THIS_SESSION = -1
+SESSION_INFO_EX = 25
+SESSION_FLAGS = 4  # its place in WTSINFOEXW, counted in 32-bit words
+LOCKED = 0
+
+seat = window.find
+
+
+def idle_seconds(seat: Seat) -> float | None:
+    size_and_tick = (DWORD * 2)(8)
+    if not ctypes.windll.user32.GetLastInputInfo(size_and_tick):
+        return None
+    return float((ctypes.windll.kernel32.GetTickCount() - size_and_tick[1]) % 2**32) / 1000
+
+
+def is_locked(seat: Seat) -> bool:
+    sessions, info = ctypes.windll.wtsapi32, ctypes.POINTER(LONG)()
+    if not sessions.WTSQuerySessionInformationW(
+        None, THIS_SESSION, SESSION_INFO_EX, byref(info), byref(DWORD())
+    ):
+        return False
+    flags: int = info[SESSION_FLAGS]
+    sessions.WTSFreeMemory(info)
+    return flags == LOCKED

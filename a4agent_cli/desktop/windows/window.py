@@ -1,0 +1,88 @@
+"""Finding, recalling and flashing the agent's window."""
+
+import ctypes
+import sys
+from collections.abc import Iterator
+from ctypes import byref, sizeof
+from ctypes.wintypes import BOOL, DWORD, HANDLE, HWND, LPARAM, UINT
+
+from a4agent_cli.desktop.system import Seat
+
+assert sys.platform == "win32"
+
+ROOT_OWNER = 3
+RESTORE = 9
+TASKBAR_UNTIL_IN_FRONT = 14
+QUERY_LIMITED_INFORMATION = 0x1000
+MOST_ANCESTORS = 16  # a dead parent's pid may be reused, even by a descendant
+
+_user32, _kernel32, _ntdll = ctypes.WinDLL("user32"), ctypes.WinDLL("kernel32"), ctypes.WinDLL("ntdll")
+_kernel32.OpenProcess.restype = HANDLE
+
+
+class _Flash(ctypes.Structure):
+    _fields_ = (("size", UINT), ("window", HWND), ("flags", DWORD), ("count", UINT), ("period", DWORD))
+
+
+def find() -> Seat:
+    """The console's window, or else that of the nearest ancestor that shows one, such as an editor."""
+    window = _shown(_kernel32.GetConsoleWindow())
+    if not window:
+        topmost = {_owner(each): shown for each in reversed(_top_level()) if (shown := _shown(each))}
+        topmost.pop(_owner(_user32.GetShellWindow()), None)  # Explorer is everybody's ancestor
+        window = next((topmost[pid] for pid in _ancestors() if pid in topmost), 0)
+    return {"window": window, "owner": _owner(window)} if window else {}
+
+
+def recall(seat: Seat) -> None:
+    if window := _still_open(seat):
+        if _user32.IsIconic(window):
+            _user32.ShowWindow(window, RESTORE)
+        _user32.SetForegroundWindow(window)
+        flash(seat)  # in case Windows has refused that to a background process
+
+
+def flash(seat: Seat) -> None:
+    if (window := _still_open(seat)) and _user32.GetForegroundWindow() != seat["window"]:
+        _user32.FlashWindowEx(byref(_Flash(sizeof(_Flash), window, TASKBAR_UNTIL_IN_FRONT)))
+
+
+def _still_open(seat: Seat) -> HWND | None:
+    """Handles are reused, so the window must still belong to the same process."""
+    return HWND(seat["window"]) if "window" in seat and _owner(seat["window"]) == seat["owner"] else None
+
+
+def _shown(window: int) -> int:
+    """The window that the user sees: Windows Terminal owns a stand-in for each of its consoles."""
+    root: int = _user32.GetAncestor(HWND(window), ROOT_OWNER)
+    has_title = _user32.GetWindowTextLengthW(HWND(root)) > 0
+    return root if has_title and _user32.IsWindowVisible(HWND(root)) else 0
+
+
+def _owner(window: int) -> int:
+    pid = DWORD()
+    _user32.GetWindowThreadProcessId(HWND(window), byref(pid))
+    return pid.value
+
+
+def _top_level() -> list[int]:
+    windows = []
+
+    def collect(window: int, _: int) -> bool:
+        windows.append(window)
+        return True
+
+    _user32.EnumWindows(ctypes.WINFUNCTYPE(BOOL, HWND, LPARAM)(collect), LPARAM())
+    return windows
+
+
+def _ancestors() -> Iterator[int]:
+    """psutil would take a snapshot of every process at each step."""
+    pid = _kernel32.GetCurrentProcessId()
+    for _ in range(MOST_ANCESTORS):
+        if not (process := HANDLE(_kernel32.OpenProcess(QUERY_LIMITED_INFORMATION, False, pid))):
+            return
+        basics = (ctypes.c_size_t * 6)()  # PROCESS_BASIC_INFORMATION, which ends with the parent's pid
+        _ntdll.NtQueryInformationProcess(process, 0, basics, sizeof(basics), None)
+        _kernel32.CloseHandle(process)
+        yield (pid := basics[-1])

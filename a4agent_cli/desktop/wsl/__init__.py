@@ -1,0 +1,1 @@
+"""Linux inside Windows, which reaches the desktop through PowerShell."""
