@@ -29,7 +29,7 @@ class Grant(NamedTuple):
     """One thing that Always Approve would allow from now on."""
 
     kind: Literal["rule", "tool", "edits", "folder"]
-    scope: Literal["session", "project", "everywhere"]
+    scope: Literal["session", "project", "everywhere", "unsaid"]
     subject: str = ""
 
 
@@ -63,6 +63,7 @@ class Plan(NamedTuple):
 class Finished(NamedTuple):
     outcome: Outcome
     text: str = ""  # the last output, or the error
+    is_log: bool = False  # the end of the text matters more than its start
     turn: str = ""  # set where one ending may be reported twice
     takes_reply: bool = False  # the hook can stay behind and bring a reply into the open session
 
@@ -76,7 +77,7 @@ class Activity(NamedTuple):
 Request = Permission | Question | Plan
 
 
-def _never() -> bool:
+def never() -> bool:
     return False
 
 
@@ -85,7 +86,8 @@ class Event(NamedTuple):
     what: Request | Finished | Activity
     prompt: Prompt = "racing"
     cap: float = LONGEST_WAIT  # the longest that the engine lets us wait, in seconds
-    settled: Callable[[], bool] = _never  # has it been answered in the engine's own prompt?
+    settled: Callable[[], bool] = never  # has it been answered in the engine's own prompt?
+    insists: bool = False  # there is no prompt but ours, so the phone is asked whatever the mode
     raw: Any = None  # whatever the engine needs to render the answer
 
 

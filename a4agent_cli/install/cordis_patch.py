@@ -7,9 +7,9 @@ from typing import Any
 from a4agent_cli.errors import Problem
 from a4agent_cli.install import Edit, Entry
 from a4agent_cli.install.command import hook_flags, launcher
-from a4agent_cli.install.document import Keys, dig, objects_in
 from a4agent_cli.install.user_file import FOLDER, Draft, UserFile
 from a4agent_cli.install.yaml_document import EMPTY, YamlDocument
+from a4agent_cli.store.document import Keys, dig, objects_in
 from a4agent_cli.store.files import Json, remove, write_atomic
 from a4agent_cli.store.home import Home
 

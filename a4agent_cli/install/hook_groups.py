@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 from a4agent_cli.install import Entry, Hook
 from a4agent_cli.install.command import hook_argv, is_ours, shell_line, split_line
-from a4agent_cli.install.document import Document, Keys, objects_in
-from a4agent_cli.install.user_file import Unfit
+from a4agent_cli.store.document import Document, Keys, Unfit, objects_in
 from a4agent_cli.store.files import Json
 from a4agent_cli.store.home import Home
 

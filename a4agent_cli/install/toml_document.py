@@ -15,8 +15,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Array, InlineTable
 
-from a4agent_cli.install.document import Document, Keys, dig, holds, nest, put_into
-from a4agent_cli.install.user_file import Unfit, newline_of
+from a4agent_cli.store.document import Document, Keys, Unfit, dig, holds, nest, newline_of, put_into
 
 BEGIN = "# >>> a4agent >>>"
 END = "# <<< a4agent <<<"

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from a4agent_cli.errors import Problem
 from a4agent_cli.install import Edit
 from a4agent_cli.store import files
+from a4agent_cli.store.document import TOO_DEEP, Unfit, newline_of
 from a4agent_cli.store.home import Home
 
 FOLDER = "installs"
@@ -19,11 +20,6 @@ MAX_MEGABYTES = 5
 ATTEMPTS = 5
 LOCK_TIMEOUT = 10
 BOM = "\ufeff"
-TOO_DEEP = "it is nested too deeply"
-
-
-class Unfit(Exception):
-    """The text is not one that we can edit. The message is the cause alone."""
 
 
 @dataclass
@@ -109,7 +105,7 @@ class UserFile:
             if after is None:
                 os.unlink(self._target)
             else:
-                files._replace(staged, self._target)
+                files.replace(staged, self._target)
             return True
         finally:
             files.remove(staged)
@@ -160,7 +156,3 @@ class UserFile:
             raise Problem(
                 f"Can't use {self._path}: {error}. Check permissions and free space, then try again."
             ) from error
-
-
-def newline_of(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"

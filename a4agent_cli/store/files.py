@@ -28,7 +28,7 @@ def write_atomic(path: str, data: bytes, *, mode: int = 0o600, durable: bool = F
                 file.flush()
                 os.fsync(file.fileno())
         os.chmod(draft, mode)
-        _replace(draft, path)
+        replace(draft, path)
     except BaseException:
         remove(draft)
         raise
@@ -89,7 +89,7 @@ def _owner_only(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def _replace(draft: str, path: str) -> None:
+def replace(draft: str, path: str) -> None:
     if sys.platform == "win32":  # refuses while somebody has the target open
         for _ in range(20):
             with suppress(PermissionError):

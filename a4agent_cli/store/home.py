@@ -4,6 +4,21 @@ import os
 import sys
 from contextlib import suppress
 
+# How the names of all that we keep begin. The folder may be one that holds the user's own files too.
+CONTENTS = (
+    *("phone_config.json", "opencode.json", "last_session.json", "codes.json", "routed.json", "replies.json"),
+    *(
+        "backoff.json",
+        "daemon.json",
+        "daemon.lock",
+        "history.jsonl",
+        "a4agent.log",
+        "logo.ico",
+        "notify-queue",
+    ),
+    *("inbox", "installs", "locks", "outbox", "quota-warnings", "sessions", "tasks", "turns", "waiting"),
+)
+
 
 class Home:
     def __init__(self, path: str | None = None) -> None:
@@ -32,6 +47,17 @@ class Home:
             windows.restrict_to_owner(self.path)
         else:
             os.chmod(self.path, 0o700)
+
+    def purge(self) -> list[str]:
+        """Delete the data folder. Returns the names of any files that are not ours, which stay."""
+        import shutil
+
+        for entry in list(os.scandir(self.create())):
+            if any(f"{entry.name.lstrip('.')}.".startswith(f"{name}.") for name in CONTENTS):
+                (shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink)(entry.path)
+        if not (foreign := os.listdir(self.path)):
+            (os.unlink if os.path.islink(self.path) else os.rmdir)(self.path)
+        return foreign
 
 
 def _user_config_folder() -> str:

@@ -29,18 +29,28 @@ class Spool:
         write_json(self.path(name), entry)
         self._prune(folder)
 
+    def claim(self, name: str) -> bool:
+        """Create an empty entry. Of several processes that try, exactly one gets True."""
+        folder = self._home.create(self._folder)
+        try:
+            os.close(os.open(self.path(name), os.O_CREAT | os.O_EXCL, 0o600))
+        except FileExistsError:
+            return False
+        self._prune(folder)
+        return True
+
     def get(self, name: str) -> Json:
         return read_json(self.path(name))
 
     def remove(self, name: str) -> bool:
         return remove(self.path(name))
 
-    def names(self) -> list[str]:
+    def names(self, *, suffix: str = "") -> list[str]:
         try:
             files = os.listdir(self._home.file(self._folder))
         except FileNotFoundError:
             return []
-        return sorted(file.removesuffix(".json") for file in files if file.endswith(".json"))
+        return sorted(file.removesuffix(".json") for file in files if file.endswith(f"{suffix}.json"))
 
     def items(self) -> Iterator[tuple[str, Json]]:
         """The readable entries, in the order of their names."""

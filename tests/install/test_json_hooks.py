@@ -6,8 +6,8 @@ import pytest
 
 from a4agent_cli.errors import Problem
 from a4agent_cli.install import Entry, Hook, command
-from a4agent_cli.install.json_document import JsonDocument
 from a4agent_cli.store.home import Home
+from a4agent_cli.store.json_document import JsonDocument
 from tests.install.mounts import (
     HOOKS,
     as_saved,

@@ -7,8 +7,7 @@ from typing import Any
 import tree_sitter_json
 from tree_sitter import Language, Node, Parser
 
-from a4agent_cli.install.document import Document, Keys, holds, nest, unique_keys
-from a4agent_cli.install.user_file import TOO_DEEP, Unfit, newline_of
+from a4agent_cli.store.document import TOO_DEEP, Document, Keys, Unfit, holds, nest, newline_of, unique_keys
 
 MAX_TREE_DEPTH = 200  # an object takes two levels of the tree
 GRAMMAR = Language(tree_sitter_json.language())

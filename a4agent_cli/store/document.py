@@ -4,9 +4,13 @@ import json
 from abc import ABC, abstractmethod
 from typing import Any
 
-from a4agent_cli.install.user_file import Unfit
+TOO_DEEP = "it is nested too deeply"
 
 Keys = tuple[str | int, ...]  # the way from the top of a document to one of its values
+
+
+class Unfit(Exception):
+    """The text is not one that we can edit. The message is the cause alone."""
 
 
 class Document(ABC):
@@ -33,7 +37,7 @@ class Document(ABC):
                 return self._text
         except Unfit:
             pass
-        raise Unfit("its hooks are laid out in a way that a4agent can't edit safely")
+        raise Unfit("it is laid out in a way that a4agent can't edit safely")
 
     @abstractmethod
     def _parse(self, text: str) -> Any: ...
@@ -101,3 +105,7 @@ def _essence(value: Any) -> Any:
     if isinstance(value, list):
         return [_essence(item) for item in value]
     return json.dumps(value, default=str)
+
+
+def newline_of(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
