@@ -1,0 +1,78 @@
+"""HTTP clients that work behind the proxies and certificate authorities that people really have."""
+
+import ipaddress
+import os
+import ssl
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+# Left to itself, httpx imports click and rich for a command line of its own.
+sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+
+import httpx  # noqa: E402
+
+# Building a client can fail too, and not with an HTTPError.
+FAILURES = (httpx.HTTPError, httpx.InvalidURL, httpx.StreamError, OSError, ValueError, RuntimeError)
+
+
+def client(url: str, *, proxy: str = "", timeout: float) -> httpx.Client:
+    # httpx's own reading of the environment fails on forms that VPN clients write.
+    route = proxy_for(url, proxy) or None
+    return httpx.Client(base_url=url, proxy=route, verify=_tls(url), timeout=timeout, trust_env=False)
+
+
+def proxy_for(url: str, configured: str = "") -> str:
+    """The proxy on the way to `url`; empty for a direct connection."""
+    parts = urlsplit(url)
+    if is_loopback(url) or (not configured and _is_exempt(parts.hostname or "", parts.netloc)):
+        return ""
+    usual = getproxies()
+    proxy = configured or usual.get(parts.scheme) or usual.get("all") or ""
+    if proxy and "://" not in proxy:
+        return f"http://{proxy}"
+    return proxy.replace("socks://", "socks5://", 1)
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"
+
+
+def lines(response: httpx.Response) -> Iterator[bytes]:
+    """Unlike `iter_lines`, this does not split at U+0085, which JSON carries raw."""
+    pending = b""
+    for chunk in response.iter_bytes():
+        *complete, pending = (pending + chunk).split(b"\n")
+        yield from complete
+
+
+def hang_up(response: httpx.Response) -> None:
+    """End a stream that another thread is reading. Closing it would not wake that thread."""
+    import socket
+
+    with suppress(OSError):
+        response.extensions["network_stream"].get_extra_info("socket").shutdown(socket.SHUT_RDWR)
+
+
+def _is_exempt(host: str, netloc: str) -> bool:
+    for entry in getproxies().get("no", "").split(","):
+        with suppress(ValueError):
+            if ipaddress.ip_address(host) in ipaddress.ip_network(entry.strip(" []"), strict=False):
+                return True
+    return bool(proxy_bypass(netloc))
+
+
+def _tls(url: str) -> ssl.SSLContext:
+    if url.startswith("http://"):
+        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # trusts nobody, and so loads nothing
+    import truststore
+
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    if os.path.isfile(extra := os.environ.get("SSL_CERT_FILE", "")):
+        context.load_verify_locations(extra)
+    return context

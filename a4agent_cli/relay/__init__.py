@@ -1,0 +1,53 @@
+"""One event's way: the banner, the push, the wait. It knows no engine."""
+
+from collections.abc import Callable
+
+from a4agent_cli import policy
+from a4agent_cli.events import Activity, Answer, Event, Finished, Request, never
+from a4agent_cli.relay import news
+from a4agent_cli.relay.case import Case
+from a4agent_cli.store import pulse, sessions
+from a4agent_cli.store.home import Home
+
+
+def relay(home: Home, event: Event, abandoned: Callable[[], bool] = never) -> Answer | None:
+    """Tell the user, and return their answer if they give it to us. `abandoned`: has the engine gone?"""
+    what = event.what
+    if (
+        isinstance(what, Finished)
+        and what.turn
+        and not sessions.is_first_report(home, event.session, what.turn)
+    ):
+        return None
+    event = event._replace(session=sessions.record(home, event))
+    news.supersede(home, sessions.key(event.session), "the session moved on")
+    if isinstance(what, Activity):
+        return None
+
+    case = Case(home, event, what)
+    if isinstance(what, Finished):
+        return _ending(case, what, abandoned)
+    return _request(case, what, abandoned)
+
+
+def _request(case: Case, what: Request, abandoned: Callable[[], bool]) -> Answer | None:
+    step = policy.for_request(case.config, case.prompt, case.idle(only_in_auto=True))
+    if step in ("hold", "ask"):
+        from a4agent_cli.relay.request import Wait
+
+        return Wait(case, what, abandoned).run(step)
+    case.show_banner()
+    news.pass_on(case, step)
+    return None
+
+
+def _ending(case: Case, what: Finished, abandoned: Callable[[], bool]) -> Answer | None:
+    case.show_banner()
+    has_daemon = bool(pulse.daemon_pid(case.home))
+    step = policy.for_ending(case.config, what.outcome, case.idle(only_in_auto=True), has_daemon)
+    if what.takes_reply and case.config.replies and case.config.pushes:
+        from a4agent_cli.relay.reply import stay_for_reply
+
+        return stay_for_reply(case, step, abandoned)
+    news.pass_on(case, step)
+    return None
