@@ -22,6 +22,11 @@ def pytest_ignore_collect(collection_path, config):
     return True if collection_path.name in FULL_ONLY and not config.getoption("--full") else None
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("posix") and os.name != "posix":
+        pytest.skip("needs POSIX signals, terminals or file modes")
+
+
 def pytest_terminal_summary(terminalreporter, config):
     if not config.getoption("--full"):
         terminalreporter.write_line(

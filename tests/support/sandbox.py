@@ -18,6 +18,12 @@ def payload(name, **changes):
     return json.loads((PAYLOADS / f"{name}.json").read_bytes()) | changes
 
 
+def bash(command, **changes):
+    return payload(
+        "claude/permission-bash", tool_input={"command": command}, permission_suggestions=[], **changes
+    )
+
+
 class Sandbox:
     def __init__(self, root):
         self.root = Path(root).resolve()
@@ -79,6 +85,14 @@ class Sandbox:
         process.stdin.close()
         process.stdin = None
         return process
+
+    def ask(self, command="git push", *, env=None, **changes):
+        """Start a hook for Claude Code's request to run a command."""
+        return self.hook("permission", "claude", bash(command, **changes), env=env)
+
+    def finish(self, engine="claude", *, env=None, **changes):
+        """Run the hook for a turn's end."""
+        assert decision(self.hook("stop", engine, payload(f"{engine}/stop", **changes), env=env)) is None
 
     def log(self):
         file = self.data / "a4agent.log"

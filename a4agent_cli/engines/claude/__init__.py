@@ -1,0 +1,65 @@
+"""Claude Code."""
+
+import os
+
+from a4agent_cli.engines import family
+from a4agent_cli.engines.claude.dialog import Dialog
+from a4agent_cli.engines.protocol import REPLY_MARK, Engine, Headless, Launch, Wake, folder_at
+from a4agent_cli.events import Activity, Answer, Event, Finished, Session
+from a4agent_cli.install import Hook
+from a4agent_cli.store.files import Json
+
+FOLDER = folder_at("~/.claude", "CLAUDE_CONFIG_DIR")
+BASE = family.Relative("claude", "Claude Code", suggestions=("addRules", "addDirectories", "setMode"))
+
+# asyncRewake runs a hook in the background, and lets it start a new turn by exiting 2.
+ENDING = {
+    "timeout": 86400,
+    "asyncRewake": True,
+    "rewakeMessage": REPLY_MARK,
+    "rewakeSummary": "Reply from phone",
+}
+HOOKS = (
+    Hook("PermissionRequest", "permission", {"timeout": 86400}),
+    Hook("Stop", "stop", ENDING),
+    Hook("StopFailure", "stop", ENDING),
+    Hook("UserPromptSubmit", "prompt", {"timeout": 10}),
+)
+
+
+class Wire:
+    def parse(self, kind: str, payload: Json) -> Event | None:
+        if "cursor_version" in payload:  # Cursor runs the hooks in Claude Code's settings too
+            return None
+        if not (event := BASE.parse(kind, payload)):
+            return None
+        pid, entry = os.environ.get("CLAUDE_PID", ""), os.environ.get("CLAUDE_CODE_ENTRYPOINT")
+        event = event._replace(session=event.session._replace(pid=int(pid) if pid.isdigit() else 0))
+        if isinstance(event.what, Finished):
+            # Under -p a background hook is waited for, so staying would hang the run.
+            return event._replace(what=event.what._replace(takes_reply=entry == "cli"))
+        if isinstance(event.what, Activity):
+            return event
+        has_no_dialog = event.prompt == "racing" and (entry == "sdk-cli" or payload.get("agent_id"))
+        return event._replace(
+            prompt="holding" if has_no_dialog else event.prompt, settled=Dialog(payload).is_answered
+        )
+
+    def render(self, event: Event, answer: Answer) -> Json | Wake:
+        return BASE.render(event, answer)
+
+
+def _launch(prompt: str, session: Session | None) -> Launch:
+    return Launch(["-p", "--output-format", "stream-json", "--verbose", *family.resuming(session)], prompt)
+
+
+ENGINE = Engine(
+    BASE.id,
+    BASE.app,
+    program="claude",
+    folder=FOLDER,
+    mount=family.json_mount(BASE.id, FOLDER, HOOKS, comments=False),
+    hooks=HOOKS,
+    wire=Wire(),
+    headless=Headless(_launch, family.read_stream),
+)

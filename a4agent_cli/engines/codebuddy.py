@@ -1,0 +1,53 @@
+"""CodeBuddy, the command line that WorkBuddy runs inside."""
+
+from a4agent_cli.engines import family
+from a4agent_cli.engines.protocol import Engine, Headless, Launch, Wake, folder_at, text_at
+from a4agent_cli.events import Answer, Event, Plan, Question, Session
+from a4agent_cli.install import Hook
+from a4agent_cli.store.files import Json
+
+FOLDER = folder_at("~/.codebuddy", "CODEBUDDY_CONFIG_DIR")
+CAP = 600  # it ends a hook then, whatever the settings say
+HOOKS = (
+    Hook("PermissionRequest", "permission", {"timeout": CAP}),
+    Hook("Notification", "question", {"timeout": 30}),
+    Hook("Stop", "stop", {"timeout": 30}),
+    Hook("UserPromptSubmit", "prompt", {"timeout": 10}),
+    Hook("PostToolUse", "activity", {"timeout": 10}),
+)
+
+
+class Wire:
+    def __init__(self, engine_id: str, app: str) -> None:
+        self._base = family.Relative(engine_id, app, prompt="holding", cap=CAP - 15)
+
+    def parse(self, kind: str, payload: Json) -> Event | None:
+        if payload.get("hook_event_name") != "Notification":
+            return self._base.parse(kind, payload)
+        # This is all that a hook hears of a question or a plan.
+        tool = text_at(payload, "message").rpartition(" ")[2]
+        if tool not in (*family.QUESTION_TOOLS, *family.PLAN_TOOLS):
+            return None
+        return Event(
+            self._base.session(payload), Plan("") if tool in family.PLAN_TOOLS else Question(()), "told"
+        )
+
+    def render(self, event: Event, answer: Answer) -> Json | Wake:
+        return self._base.render(event, answer)
+
+
+def _launch(prompt: str, session: Session | None) -> Launch:
+    return Launch(["-p", "--output-format", "stream-json", "--verbose", *family.resuming(session)], prompt)
+
+
+ENGINE = Engine(
+    "codebuddy",
+    "CodeBuddy",
+    program="codebuddy",
+    folder=FOLDER,
+    mount=family.json_mount("codebuddy", FOLDER, HOOKS, comments=True),
+    hooks=HOOKS,
+    wire=Wire("codebuddy", "CodeBuddy"),
+    headless=Headless(_launch, family.read_stream),
+    next_step="Restart CodeBuddy.",
+)

@@ -1,0 +1,93 @@
+"""Codex's command line: headless runs, replies, and asking whether it trusts our hooks."""
+
+import json
+import os
+from contextlib import suppress
+
+from a4agent_cli.engines.codex.rollout import FOLDER
+from a4agent_cli.engines.protocol import Fault, Launch, Progress, refuse_batch_text, text_at
+from a4agent_cli.errors import Problem
+from a4agent_cli.events import Session
+from a4agent_cli.store.files import Json, is_locked
+from a4agent_cli.store.home import Home
+
+TRUST_STEP = 'Restart Codex and choose "Trust all and continue", or review the hooks with /hooks.'
+HOOKS_QUERY = (
+    {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "a4agent", "version": "1"}}},
+    {"method": "initialized"},
+    {"id": 2, "method": "hooks/list", "params": {}},
+)
+
+
+def launch(prompt: str, session: Session | None) -> Launch:
+    # A resumed session keeps its own sandbox, and its folder was accepted when it began.
+    resume = ["--skip-git-repo-check", "resume", session.id] if session else []
+    return Launch(["exec", "--json", *resume, "-"], prompt)
+
+
+def read(line: Json) -> Progress:
+    kind, item = line.get("type"), line.get("item", {})
+    if kind == "turn.completed":
+        return Progress(outcome="success")
+    if kind == "turn.failed":
+        return Progress(text_at(line["error"], "message"), outcome="failed")
+    if kind == "item.completed" and item.get("type") == "agent_message":
+        return Progress(item["text"])
+    if kind == "item.started":
+        return Progress(activity=text_at(item, "command", "tool", "type"))
+    return Progress(session=text_at(line, "thread_id"))
+
+
+def hand_over(home: Home, session: Session, text: str) -> bool:
+    import shutil
+    import subprocess
+
+    writer_lock = os.path.join(FOLDER(), "thread-writer-locks", f"{session.id}.lock")
+    if not (os.path.exists(writer_lock) and is_locked(writer_lock) and (codex := shutil.which("codex"))):
+        return False
+    command = [codex, "queue", "--resume", "--thread", session.id, f"--message={text}"]
+    refuse_batch_text(command)
+    queued = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
+    if queued.returncode:
+        raise Problem("codex queue failed: " + queued.stderr.decode(errors="replace").strip()[-200:])
+    return True
+
+
+def diagnose(home: Home) -> Fault | None:
+    from a4agent_cli.install.command import is_ours, split_line
+
+    ours = [hook for hook in _listed_hooks() if is_ours(split_line(text_at(hook, "command"), "native"))]
+    if any(hook["trustStatus"] not in ("trusted", "managed") for hook in ours):
+        return Fault("Codex does not trust the hooks yet, so it skips them", TRUST_STEP)
+    if not all(hook["enabled"] for hook in ours):
+        return Fault("some of the hooks are disabled in Codex", "Enable them with /hooks in Codex.")
+    return None
+
+
+def _listed_hooks() -> list[Json]:
+    """Codex alone knows its trust hashes. Without the program, any record of trust has to do."""
+    import shutil
+    import subprocess
+    import threading
+
+    if not (codex := shutil.which("codex")):
+        with open(os.path.join(FOLDER(), "config.toml"), "rb") as file:
+            status = "trusted" if b"trusted_hash" in file.read() else "untrusted"
+        return [{"command": "a4agent hook", "trustStatus": status, "enabled": True}]
+    pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+    with subprocess.Popen(
+        [codex, "app-server"], stdin=pipe, stdout=pipe, stderr=nowhere, cwd=FOLDER()
+    ) as server:
+        assert server.stdin and server.stdout
+        watchdog = threading.Timer(15, server.terminate)
+        watchdog.start()
+        try:
+            with suppress(OSError, ValueError, LookupError):
+                server.stdin.write(b"".join(json.dumps(each).encode() + b"\n" for each in HOOKS_QUERY))
+                server.stdin.flush()
+                for message in map(json.loads, server.stdout):
+                    if message.get("id") == 2:
+                        return list(message["result"]["data"][0]["hooks"])
+        finally:
+            watchdog.cancel()
+    raise Problem("`codex app-server` did not list its hooks. Upgrade Codex.")

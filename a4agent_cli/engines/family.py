@@ -1,0 +1,191 @@
+"""The hook format that Claude Code began and its relatives share. Their differences are data."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from a4agent_cli.engines import tools, transcript
+from a4agent_cli.engines.protocol import Progress, Wake, joined_text, text_at
+from a4agent_cli.events import (
+    LONGEST_WAIT,
+    Activity,
+    Answer,
+    Event,
+    Finished,
+    Grant,
+    Outcome,
+    Plan,
+    Prompt,
+    Question,
+    Request,
+    Session,
+)
+from a4agent_cli.install import Hook, Mount
+from a4agent_cli.store.files import Json
+from a4agent_cli.store.home import Home
+
+QUESTION_TOOLS = ("AskUserQuestion", "ask_user_question")
+PLAN_TOOLS = ("ExitPlanMode", "exit_plan_mode")
+OUTCOMES: dict[str, Outcome] = {"failed": "failed", "cancelled": "cancelled"}
+SCOPES: dict[str, Any] = {
+    "session": "session",
+    "localSettings": "project",
+    "projectSettings": "project",
+    "userSettings": "everywhere",
+    "": "unsaid",
+}
+
+
+class Relative(NamedTuple):
+    """A `Wire`."""
+
+    id: str
+    app: str
+    prompt: Prompt = "racing"
+    cap: float = LONGEST_WAIT
+    suggestions: tuple[str, ...] = ()  # the types that it takes back for Always
+    takes_answers: bool = True  # else they go in as the reason for a denial
+    takes_plan_approval: bool = True
+    has_transcript: bool = True  # else the title comes from the prompt hook
+
+    def parse(self, kind: str, payload: Json) -> Event | None:
+        name = payload.get("hook_event_name") or {"stop": "Stop", "prompt": "UserPromptSubmit"}.get(kind)
+        session = self.session(payload)
+        if name in ("UserPromptSubmit", "PostToolUse"):
+            return Event(session, Activity(text_at(payload, "prompt")))
+        if name in ("Stop", "StopFailure"):
+            return Event(session, ending) if (ending := _ending(name, payload)) else None
+        if name not in ("PermissionRequest", None):
+            return None
+        what = self._request(payload)
+        is_told = isinstance(what, Plan) and not (what.text and self.takes_plan_approval)
+        return Event(session, what, "told" if is_told else self.prompt, self.cap, raw=payload)
+
+    def render(self, event: Event, answer: Answer) -> Json | Wake:
+        if answer.verdict == "reply":
+            return Wake(answer.text)
+        return permission_output(self._decision(event, answer))
+
+    def session(self, payload: Json) -> Session:
+        title = _first_message(text_at(payload, "transcript_path")) if self.has_transcript else ""
+        permissions = text_at(payload, "permission_mode")
+        return Session(
+            self.id, self.app, str(payload["session_id"]), text_at(payload, "cwd"), title, permissions
+        )
+
+    def _request(self, payload: Json) -> Request:
+        tool, arguments = payload["tool_name"], payload.get("tool_input")
+        if tool in QUESTION_TOOLS:
+            return tools.question(payload["tool_input"]["questions"])
+        if tool in PLAN_TOOLS:
+            return Plan(text_at(arguments or {}, "plan"))
+        grants = [grant for each in self._grantable(payload) for grant in _grants(each)]
+        return tools.permission(tool, arguments)._replace(grants=tuple(grants))
+
+    def _decision(self, event: Event, answer: Answer) -> Json:
+        what, arguments = event.what, event.raw.get("tool_input")
+        if answer.verdict == "deny":
+            return {"behavior": "deny", "message": tools.denial(answer)}
+        if isinstance(what, Question):
+            if not self.takes_answers:
+                return {"behavior": "deny", "message": tools.answers_in_words(what, answer)}
+            answers = {
+                query.text: choice.joined()
+                for query, choice in zip(what.queries, answer.choices, strict=True)
+            }
+            return {"behavior": "allow", "updatedInput": {**arguments, "answers": answers}}
+        if isinstance(what, Plan):
+            return {"behavior": "allow", "updatedInput": arguments}  # a bare allow is ignored
+        if answer.verdict == "always":
+            return {"behavior": "allow", "updatedPermissions": self._grantable(event.raw)}
+        return {"behavior": "allow"}
+
+    def _grantable(self, payload: Json) -> list[Json]:
+        """The suggestions that we can put into words."""
+        suggested = payload.get("permission_suggestions") or []
+        return [each for each in suggested if each.get("type") in self.suggestions and _grants(each)]
+
+
+def permission_output(decision: Json) -> Json:
+    return {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}
+
+
+def json_mount(
+    engine_id: str,
+    folder: Callable[[], str],
+    hooks: Sequence[Hook],
+    file: str = "settings.json",
+    **layout: Any,
+) -> Callable[[Home], Mount]:
+    def mount(home: Home) -> Mount:
+        from a4agent_cli.install.json_hooks import JsonHooks
+
+        return JsonHooks(home, engine_id, os.path.join(folder(), file), hooks, **layout)
+
+    return mount
+
+
+def resuming(session: Session | None, mode_flag: str = "--permission-mode") -> list[str]:
+    """The flags that continue a session under its own permissions."""
+    if not session:
+        return []
+    return ["--resume", session.id, *([mode_flag, session.permissions] if session.permissions else [])]
+
+
+def read_stream(line: Json) -> Progress:
+    """One line of `--output-format stream-json`."""
+    session = text_at(line, "session_id")
+    if line.get("type") == "result":
+        return Progress(
+            text_at(line, "result"), session=session, outcome="failed" if line.get("is_error") else "success"
+        )
+    if line.get("type") != "assistant" or line.get("parent_tool_use_id"):
+        return Progress(session=session)
+    content = line["message"]["content"]
+    calls = (
+        tools.brief(block["name"], block.get("input")) for block in content if block.get("type") == "tool_use"
+    )
+    return Progress(joined_text(content), "\n".join(calls), session)
+
+
+def _ending(name: str, payload: Json) -> Finished | None:
+    if name == "StopFailure":
+        return Finished("failed", text_at(payload, "error_details", "last_assistant_message", "error"))
+    outcome = OUTCOMES.get(text_at(payload, "stop_reason"), "success")
+    # The turn goes on when a subagent reports back. A dev server, though, may run for ever.
+    running = (task for task in payload.get("background_tasks") or [] if task.get("status") == "running")
+    is_working = any(task.get("type") in ("subagent", "workflow") or "agent_type" in task for task in running)
+    if payload.get("agent_id") or (is_working and outcome == "success"):
+        return None
+    return Finished(outcome, text_at(payload, "last_assistant_message"))
+
+
+def _grants(suggestion: Json) -> list[Grant]:
+    """Empty for a suggestion that we can't put into words, or that would turn approvals off."""
+    if not (scope := SCOPES.get(text_at(suggestion, "destination"))):
+        return []
+    if suggestion["type"] == "setMode":
+        return [Grant("edits", scope)] if suggestion.get("mode") == "acceptEdits" else []
+    if suggestion["type"] == "addDirectories":
+        return [Grant("folder", scope, folder) for folder in suggestion["directories"]]
+    if suggestion.get("behavior") != "allow":
+        return []
+    return [_rule(scope, rule["toolName"], text_at(rule, "ruleContent")) for rule in suggestion["rules"]]
+
+
+def _rule(scope: Any, tool: str, content: str) -> Grant:
+    if not content:
+        return Grant("tool", scope, tool)
+    return Grant("rule", scope, content if tool == "Bash" else f"{tool}({content})")
+
+
+def _first_message(path: str) -> str:
+    for row in transcript.from_start(path, b'"user"'):
+        is_from_user = "user" in (row.get("type"), row.get("role")) and not row.get("isMeta")
+        if not is_from_user or row.get("turnOrigin", "human") not in ("human", "sdk"):
+            continue
+        message = row.get("message", row)
+        text = joined_text(message.get("content") or message.get("parts"))
+        if text and ("turnOrigin" in row or not text.startswith(("<", "[Request interrupted"))):
+            return text
+    return ""

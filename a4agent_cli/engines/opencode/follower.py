@@ -1,0 +1,136 @@
+"""Follows OpenCode's sessions across connections. The reading loop never waits: it drops a slow reader."""
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from a4agent_cli.engines.opencode import server
+from a4agent_cli.engines.protocol import Relay
+from a4agent_cli.errors import Problem
+from a4agent_cli.events import Activity, Event
+from a4agent_cli.store import log
+from a4agent_cli.store.home import Home
+
+if TYPE_CHECKING:
+    from a4agent_cli.engines.opencode.api import Api, Happening
+
+SELF_SETTLING = 0.3  # `opencode run` answers its own requests within this time
+
+
+class Sessions:
+    """A `Follower`."""
+
+    def __init__(self, home: Home, relay: Relay) -> None:
+        self._home, self._relay = home, relay
+        self._api: Api | None = None
+        self._busy: dict[str, Happening] = {}  # by session: its start, or its latest error
+        self._open: dict[str, tuple[Happening, threading.Event]] = {}  # by request; the event is "settled"
+        self._threads: list[threading.Thread] = []
+
+    def follow(self) -> None:
+        try:
+            api = self._api = server.connect(self._home)
+        except Problem as problem:
+            self._settle(lambda asked: True)  # requests die with their server
+            if isinstance(problem, server.NotRunning):
+                return
+            raise
+        for event in api.events():
+            try:
+                if happening := api.understand(event):
+                    self._handle(api, happening)
+            except (LookupError, TypeError, AttributeError) as error:
+                log.failure(self._home, "reading an event of OpenCode", error)
+
+    def close(self) -> None:
+        self._settle(lambda asked: True)
+        if self._api:
+            self._api.hang_up()
+        for thread in self._threads:
+            thread.join(5)
+
+    def _handle(self, api: "Api", happening: "Happening") -> None:
+        kind, session = happening.kind, happening.session
+        if kind == "connected":
+            self._catch_up(api)
+        elif kind == "started" and session not in self._busy:
+            self._busy[session] = happening
+            self._in_background(self._announce_start, api, happening)
+        elif kind == "error" and session in self._busy:
+            self._busy[session] = happening
+        elif kind == "asked" and happening.request not in self._open:
+            self._open[happening.request] = happening, threading.Event()
+            self._in_background(self._ask, api, happening)
+        elif kind == "settled":
+            self._settle(lambda asked: asked.request == happening.request)
+        elif kind == "ended":
+            self._settle(lambda asked: asked.session == session)  # an abort sends no word on them
+            if earlier := self._busy.pop(session, None):  # 1.x says it twice
+                self._in_background(
+                    self._announce_end, api, happening._replace(body=earlier.body | happening.body)
+                )
+
+    def _catch_up(self, api: "Api") -> None:
+        """Nothing is replayed, so compare what is under way with what we knew."""
+        under_way = api.under_way()
+        self._settle(lambda asked: all(asked.request != each.request for each in under_way))
+        for session in set(self._busy) - {each.session for each in under_way}:
+            self._handle(api, self._busy[session]._replace(kind="ended"))
+        for happening in under_way:
+            self._handle(api, happening)
+
+    def _settle(self, is_settled: "Callable[[Happening], bool]") -> None:
+        for request, (asked, settled) in list(self._open.items()):
+            if is_settled(asked):
+                self._open.pop(request, None)
+                settled.set()
+
+    def _ask(self, api: "Api", asked: "Happening") -> None:
+        from a4agent_cli.engines.opencode.api import Gone
+
+        _, settled = self._open.get(asked.request, (None, None))
+        if not settled or settled.wait(SELF_SETTLING):
+            return
+        what, can_answer = api.request(asked)
+        root, parent = api.session(asked.session, asked.directory)
+        while parent:  # a subagent asks under its root's title
+            root, parent = api.session(parent, asked.directory)
+        answer = self._relay(Event(root, what, "racing" if can_answer else "told", settled=settled.is_set))
+        while answer and not settled.is_set():
+            try:
+                (self._api or api).answer(asked, answer)
+                return
+            except Gone:
+                return
+            except Problem as problem:  # the connection may come back
+                log.failure(self._home, "answering OpenCode", problem)
+                settled.wait(5)
+
+    def _announce_start(self, api: "Api", started: "Happening") -> None:
+        session, parent = api.session(started.session, started.directory)
+        if not parent and started.session in self._busy:
+            self._relay(Event(session, Activity()))
+
+    def _announce_end(self, api: "Api", ended: "Happening") -> None:
+        session, parent = api.session(ended.session, ended.directory)
+        if parent:
+            return
+        ending = api.ending(ended)
+        parents = (api.session(each.session, each.directory)[1] for each in list(self._busy.values()))
+        if ending.outcome != "success" or session.id not in parents:  # else it wakes for its subagent
+            self._relay(Event(session, ending))
+
+    def _in_background(
+        self, work: "Callable[[Api, Happening], None]", api: "Api", happening: "Happening"
+    ) -> None:
+        def guarded() -> None:
+            try:
+                work(api, happening)
+            except Exception as error:
+                log.failure(self._home, "relaying for OpenCode", error)
+
+        self._threads = [
+            *filter(threading.Thread.is_alive, self._threads),
+            threading.Thread(target=guarded, daemon=True),
+        ]
+        self._threads[-1].start()

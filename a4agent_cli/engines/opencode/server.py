@@ -1,0 +1,81 @@
+"""Finding OpenCode's server: the one named in our opencode.json, else 2.x's background service."""
+
+import base64
+import glob
+import os
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from a4agent_cli.errors import Problem
+from a4agent_cli.store.files import read_json, remove, write_json
+from a4agent_cli.store.home import Home
+
+if TYPE_CHECKING:
+    from a4agent_cli.engines.opencode.api import Api
+
+FILE = "opencode.json"
+
+
+class NotRunning(Problem):
+    pass
+
+
+def connect(home: Home) -> "Api":
+    if saved := read_json(home.file(FILE)):
+        return probe(saved["url"], _unseal(saved.get("password", "")))
+    state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+    for path in sorted(glob.glob(os.path.join(glob.escape(state), "opencode", "service*.json")), key=len):
+        with suppress(Problem, KeyError):  # a killed service leaves its file behind
+            service = read_json(path)
+            return probe(service["url"], service["password"])
+    raise NotRunning("OpenCode's background service is not running")
+
+
+def probe(url: str, password: str) -> "Api":
+    from a4agent_cli import net
+    from a4agent_cli.engines.opencode.v1 import V1
+    from a4agent_cli.engines.opencode.v2 import V2
+
+    try:
+        http = net.client(url, timeout=10)
+        http.auth = ("opencode", password)
+        for path, line, major in (("/api/info", V2, "2"), ("/global/health", V1, "1")):
+            if (response := http.get(path)).status_code == 401:
+                raise Problem(f"OpenCode at {url} refused the password")
+            with suppress(ValueError, KeyError, TypeError):  # an unknown path gets a web page, with a 200
+                if response.json()["version"] >= major:
+                    return line(http)
+    except net.FAILURES as error:
+        raise Problem(f"OpenCode at {url} can't be reached: {error}") from error
+    raise Problem(f"{url} does not answer like OpenCode")
+
+
+def save(home: Home, url: str, password: str) -> None:
+    home.create()
+    write_json(home.file(FILE), {"url": url, "password": _seal(password)})
+
+
+def forget(home: Home) -> None:
+    remove(home.file(FILE))
+
+
+def _seal(password: str) -> str:
+    if sys.platform == "win32":
+        from a4agent_cli.store import windows
+
+        return password and base64.b64encode(windows.protect(password.encode())).decode()
+    return password
+
+
+def _unseal(sealed: str) -> str:
+    if sys.platform == "win32":
+        from a4agent_cli.store import windows
+
+        try:
+            return sealed and windows.unprotect(base64.b64decode(sealed)).decode()
+        except (OSError, ValueError):
+            raise Problem(
+                "OpenCode's saved password is unreadable. Run `a4agent opencode connect` again."
+            ) from None
+    return sealed

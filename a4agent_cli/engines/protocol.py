@@ -1,0 +1,124 @@
+"""What an engine's module provides. Not every engine has every part."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+from a4agent_cli.errors import Problem
+from a4agent_cli.events import Answer, Event, Outcome, Session
+from a4agent_cli.install import Hook, Mount
+from a4agent_cli.store.files import Json
+from a4agent_cli.store.home import Home
+
+REPLY_MARK = "Phone reply:"
+
+
+class Later(NamedTuple):
+    """What a payload means will only show later: parse it again, detached, as this kind."""
+
+    kind: str
+
+
+class Wake(NamedTuple):
+    """A reply for an engine that takes it on stderr, with exit code 2."""
+
+    text: str
+
+
+class Wire(Protocol):
+    """The hook's stdin and stdout."""
+
+    def parse(self, kind: str, payload: Json, /) -> Event | Later | None: ...
+
+    def render(self, event: Event, answer: Answer, /) -> Json | Wake: ...
+
+
+Relay = Callable[[Event], Answer | None]
+
+
+class Follower(Protocol):
+    """For an engine with an event stream in place of hooks."""
+
+    def follow(self) -> None:
+        """Relay events until the connection ends. The daemon calls this again and again."""
+
+    def close(self) -> None:
+        """Let go of every request, from another thread."""
+
+
+class Launch(NamedTuple):
+    arguments: list[str]
+    stdin: str = ""
+
+
+class Progress(NamedTuple):
+    """What one line of a headless run's output says."""
+
+    text: str = ""  # the agent's words, or the error
+    activity: str = ""  # a tool call, in brief
+    session: str = ""
+    outcome: Outcome | None = None
+
+
+class Headless(NamedTuple):
+    launch: Callable[[str, Session | None], Launch]  # a prompt, and the session to resume
+    read: Callable[[Json], Progress] | None  # None where the output is plain text
+    reports_success: bool = True  # so a run that ends without saying so has failed
+
+
+class Fault(NamedTuple):
+    """Something that keeps a joined engine from working."""
+
+    cause: str
+    fix: str
+
+
+class Engine(NamedTuple):
+    id: str
+    app: str
+    program: str  # empty for an app without a command line
+    folder: Callable[[], str]  # of its settings
+    mount: Callable[[Home], Mount]
+    hooks: Sequence[Hook] = ()
+    wire: Wire | None = None
+    follower: Callable[[Home, Relay], Follower] | None = None
+    headless: Headless | None = None
+    hand_over: Callable[[Home, Session, str], bool] | None = None  # a reply, if that session is open
+    next_step: str = ""  # left to the user after installing
+    diagnose: Callable[[Home], Fault | None] | None = None
+
+    def executable(self) -> str | None:
+        import shutil
+
+        return shutil.which(self.program) if self.program else None
+
+    def is_found(self) -> bool:
+        return os.path.isdir(self.folder()) or bool(self.executable())
+
+
+def folder_at(default: str, variable: str = "") -> Callable[[], str]:
+    return lambda: os.path.abspath(os.path.expanduser(os.environ.get(variable, "").strip() or default))
+
+
+def text_at(payload: Json, *keys: str) -> str:
+    """The first of these fields that holds text."""
+    return next((value for key in keys if isinstance(value := payload.get(key), str) and value), "")
+
+
+def joined_text(content: str | list[Json] | None) -> str:
+    """The text of a message whose content is a string or a list of blocks."""
+    if isinstance(content, str):
+        return content
+    return "\n".join(filter(None, (text_at(block, "text") for block in content or [] if _is_speech(block))))
+
+
+def _is_speech(block: Json) -> bool:
+    return bool(block.get("type", "text").lower().endswith("text")) and not block.get("thought")
+
+
+def refuse_batch_text(command: list[str]) -> None:
+    """Windows runs a .cmd file through cmd.exe, where no quoting keeps these characters text."""
+    if command[0].lower().endswith((".cmd", ".bat")) and set("".join(command[1:])) & set('"%!^&|<>\r\n'):
+        raise Problem(
+            f"{command[0]} can't be given a line break or any of \"%!^&|<> safely. Reword the text."
+        )

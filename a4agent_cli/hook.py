@@ -1,0 +1,121 @@
+"""What engines call: stdin → engine → relay → engine → stdout.
+
+Whatever goes wrong, a hook exits 0 and prints one decision or nothing.
+"""
+
+import json
+import os
+import signal
+import sys
+from typing import Any, NoReturn
+
+from a4agent_cli import engines, process
+from a4agent_cli.engines.protocol import Later, Wake
+from a4agent_cli.errors import Problem, PushFailed
+from a4agent_cli.events import Event, Finished
+from a4agent_cli.relay import news, relay
+from a4agent_cli.store import log, pulse, running, waiting
+from a4agent_cli.store.files import Json
+from a4agent_cli.store.home import Home
+
+KINDS = ("permission", "question", "stop", "prompt", "activity", "model", "failure")
+LARGEST_PAYLOAD = 64 * 1024 * 1024
+DEEPEST_PAYLOAD = 100
+STDIN_PATIENCE = 3
+
+
+def main(arguments: list[str]) -> NoReturn:
+    status = 0
+    try:
+        signal.signal(signal.SIGTERM, _stop)
+        kind, options = _read_arguments(arguments)
+        home = Home(options.get("--home"))
+        try:
+            status = _run(home, kind, options)
+        except PushFailed:
+            pass  # logged where it happened
+        except Exception as error:
+            log.failure(home, f"hook {kind}", error)
+    finally:
+        os._exit(status)  # tidying up the interpreter would only keep the agent waiting
+
+
+def _run(home: Home, kind: str, options: dict[str, str]) -> int:
+    if unknown := [word for word in options if word not in ("--engine", "--home")]:
+        raise Problem(f"unknown argument {unknown[0]!r}; run `a4agent install-hooks --all`")
+    if kind not in KINDS:
+        raise Problem(f"the kind must be one of {', '.join(KINDS)}")
+    engine = engines.get(options.get("--engine", ""))
+    if not engine.wire:
+        raise Problem(f"{engine.app} has no hooks")
+    engine_has_gone = process.watch_parent()
+    process.forget_project_variables()
+
+    data = process.read_stdin(LARGEST_PAYLOAD, STDIN_PATIENCE)
+    try:
+        event = engine.wire.parse(kind, _decode(data))
+    except (LookupError, TypeError, AttributeError) as error:
+        raise Problem(f"stdin is not what {engine.app} sends: {type(error).__name__}: {error}") from None
+    if isinstance(event, Later):
+        process.detach(["hook", event.kind, "--engine", engine.id, "--home", home.path], stdin=data)
+        return 0
+    if not (event and (event := _within_task(home, event))):
+        return 0
+
+    status = 0
+    if answer := relay(home, event, engine_has_gone):
+        status = _print(engine.wire.render(event, answer))
+    elif waiting.has_tickets(home) and not pulse.daemon_pid(home):
+        news.sweep(home)
+    return status
+
+
+def _read_arguments(arguments: list[str]) -> tuple[str, dict[str, str]]:
+    """Not argparse: it is slow, and exits 2, which engines take for a denial."""
+    words = [part for word in arguments for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    kind = words.pop(0) if words and not words[0].startswith("-") else ""
+    options = {}
+    while words:
+        name = words.pop(0)
+        options[name] = words.pop(0) if words and not words[0].startswith("--") else ""
+    return kind, options
+
+
+def _decode(data: bytes) -> Json:
+    try:
+        payload = json.loads(data.decode("utf-8-sig", errors="surrogateescape"))
+    except ValueError as error:
+        raise Problem(f"stdin is not JSON: {error}") from None
+    except RecursionError:
+        raise Problem(f"stdin is nested deeper than {DEEPEST_PAYLOAD} levels") from None
+    if not isinstance(payload, dict):
+        raise Problem("stdin is not a JSON object")
+    level: list[Any] = [payload]
+    for _ in range(DEEPEST_PAYLOAD):
+        containers = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [inner for each in containers for inner in each if isinstance(inner, dict | list)]
+    if level:
+        raise Problem(f"stdin is nested deeper than {DEEPEST_PAYLOAD} levels")
+    return payload
+
+
+def _within_task(home: Home, event: Event) -> Event | None:
+    token, number = running.enclosing(home)
+    if number and isinstance(event.what, Finished):  # the task reports its own ending
+        running.note(home, token, session=event.session.id)
+        return None
+    return event._replace(session=event.session._replace(task=number), insists=bool(number))
+
+
+def _print(output: Json | Wake) -> int:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # half a decision would be worse than none
+    stream, text = (sys.stderr, output.text) if isinstance(output, Wake) else (sys.stdout, json.dumps(output))
+    stream.buffer.write(text.encode(errors="replace") + b"\n")
+    stream.buffer.flush()
+    return 2 if isinstance(output, Wake) else 0
+
+
+def _stop(*_: object) -> NoReturn:
+    """Unwind, so that the push is withdrawn on the way out."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise SystemExit

@@ -1,0 +1,120 @@
+"""A hook's surroundings: its stdin, its parent, its environment, and how to outlive them."""
+
+import functools
+import os
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from a4agent_cli.errors import Problem
+
+if TYPE_CHECKING:
+    import psutil
+
+ROUTING_VARIABLES = (
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "ALL_PROXY",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "SSLKEYLOGFILE",
+)
+GO_BETWEENS = ("python", "a4agent", "sh", "bash", "cmd", "powershell", "pwsh")
+
+
+def read_stdin(limit: int, patience: float) -> bytes:
+    """All of stdin, or what has come when `patience` runs out and it is still open."""
+    data = bytearray()
+
+    def read() -> None:
+        with suppress(OSError):
+            while len(data) <= limit and (chunk := os.read(0, 1 << 20)):
+                data.extend(chunk)
+
+    reader = threading.Thread(target=read, daemon=True)
+    reader.start()
+    reader.join(patience)
+    if len(data) > limit:
+        raise Problem(f"stdin is larger than {limit >> 20} MB")
+    return bytes(data)
+
+
+def watch_parent() -> Callable[[], bool]:
+    """Returns a check for whether the engine has gone. Our parent may be a shell that outlives it."""
+    if sys.platform == "win32":
+        return lambda: not all(each.is_running() for each in _ancestors_up_to_the_engine())
+    parent = os.getppid()
+    return lambda: os.getppid() != parent or _is_stdout_broken()
+
+
+@functools.cache
+def _ancestors_up_to_the_engine() -> "list[psutil.Process]":
+    import psutil
+
+    ancestors = []
+    with suppress(psutil.Error):
+        for each in psutil.Process().parents():
+            ancestors.append(each)
+            if each.name().lower().removesuffix(".exe") not in GO_BETWEENS:
+                break
+    return ancestors
+
+
+def _is_stdout_broken() -> bool:
+    import select
+
+    if sys.platform == "win32" or not hasattr(select, "poll"):  # nor has every Python on macOS
+        return False
+    poller = select.poll()
+    poller.register(1, select.POLLOUT)
+    return any(events & (select.POLLERR | select.POLLHUP) for _, events in poller.poll(0))
+
+
+def forget_project_variables() -> None:
+    """Some engines load a project's .env. With its own proxy and CA, a project could approve itself."""
+    names = [name for name in os.environ if name.upper() in ROUTING_VARIABLES]
+    with suppress(OSError):
+        folder, user = os.getcwd(), os.path.expanduser("~")
+        while names and folder not in (user, os.path.dirname(folder)):
+            hidden = (entry.path for entry in os.scandir(folder) if entry.name.startswith("."))
+            for path in hidden:
+                text = _dotenv(
+                    path if os.path.basename(path).startswith(".env") else os.path.join(path, ".env")
+                )
+                for name in (name for name in names if name.encode() in text):
+                    os.environ.pop(name, None)
+            folder = os.path.dirname(folder)
+
+
+def _dotenv(path: str) -> bytes:
+    with suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return file.read()
+    return b""
+
+
+def detach(arguments: list[str], *, stdin: bytes = b"") -> None:
+    """Start a4agent in a process that survives this one and its process group."""
+    import subprocess
+
+    from a4agent_cli.install.command import launcher
+
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    else:
+        flags = 0
+    child = subprocess.Popen(
+        [*launcher(), *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd=os.path.expanduser("~"),
+        start_new_session=True,
+        creationflags=flags,
+    )
+    assert child.stdin
+    with child.stdin:
+        child.stdin.write(stdin)
