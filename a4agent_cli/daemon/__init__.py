@@ -1,0 +1,127 @@
+"""The daemon: one instance for a data folder, which runs each job in a thread of its own."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from contextlib import ExitStack
+
+import a4agent_cli
+from a4agent_cli import process
+from a4agent_cli.daemon.jobs import Job, all_jobs
+from a4agent_cli.errors import Problem
+from a4agent_cli.store import log, pulse
+from a4agent_cli.store.files import Locked, is_locked, lock
+from a4agent_cli.store.home import Home
+
+LOCK = "daemon.lock"
+PATIENCE = 20
+
+
+def run(home: Home) -> None:
+    """Serve until told to stop. After an upgrade, the new version carries on."""
+    home.create()
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(lock(home.file(LOCK), timeout=0.5))
+        except Locked:
+            raise Locked("The daemon is running already. `a4agent daemon stop` ends it.") from None
+        is_upgraded = _serve(home)
+    if is_upgraded and sys.platform == "win32":
+        process.detach(arguments(home))
+    elif is_upgraded:  # the same process, so that a service manager keeps track of it
+        os.execv(sys.executable, command_line(home))
+
+
+def start(home: Home) -> int:
+    """Run in the background, unless it does already. Returns the pid."""
+    if not is_running(home):
+        pulse.stop(home)
+        process.detach(arguments(home))
+    deadline = time.monotonic() + PATIENCE
+    while not (pid := pulse.daemon_pid(home)):
+        if time.monotonic() > deadline:
+            raise Problem("The daemon did not start. Run `a4agent daemon` to see why.")
+        time.sleep(0.02)
+    return pid
+
+
+def stop(home: Home) -> bool:
+    """Returns whether it was running."""
+    was_running, deadline = is_running(home), time.monotonic() + PATIENCE
+    while is_running(home):
+        if time.monotonic() > deadline:
+            raise Problem(f"The daemon did not stop. See {home.file(log.FILE)}.")
+        pulse.stop(home)
+        time.sleep(0.05)
+    return was_running
+
+
+def is_running(home: Home) -> bool:
+    return os.path.isdir(home.path) and is_locked(home.file(LOCK))
+
+
+def arguments(home: Home) -> list[str]:
+    return ["daemon", "--home", home.path]
+
+
+def command_line(home: Home) -> list[str]:
+    from a4agent_cli.install.command import launcher
+
+    return [*launcher(), *arguments(home)]
+
+
+def _serve(home: Home) -> bool:
+    stopping, version, is_upgraded = threading.Event(), _installed_version(), False
+    for signum in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(signum, lambda *_: pulse.stop(home))
+    jobs = all_jobs(home, stopping)
+    threads = [threading.Thread(target=_repeat, args=(home, job, stopping), daemon=True) for job in jobs]
+    pulse.start(home)
+    log.note(home, f"daemon {a4agent_cli.__version__} started")
+    for thread in threads:
+        thread.start()
+
+    previous = version
+    while not is_upgraded and pulse.beat(home):
+        time.sleep(pulse.INTERVAL)
+        # The same twice in a row, so that the installer has finished.
+        previous, current = _installed_version(), previous
+        is_upgraded = (
+            current == previous and current not in (version, None) and not any(job.is_busy() for job in jobs)
+        )
+
+    pulse.stop(home)
+    stopping.set()
+    for job in jobs:
+        job.interrupt()
+    deadline = time.monotonic() + PATIENCE / 2
+    for thread in threads:
+        thread.join(max(deadline - time.monotonic(), 0))
+    if os.path.isdir(home.path):
+        log.note(home, "daemon upgraded" if is_upgraded else "daemon stopped")
+    return is_upgraded
+
+
+def _repeat(home: Home, job: Job, stopping: threading.Event) -> None:
+    complaint = ""
+    while not stopping.is_set():
+        try:
+            job.tick()
+        except Exception as error:
+            if repr(error) != complaint:  # a lasting fault is logged once
+                log.failure(home, type(job).__name__.lower(), error)
+            complaint = repr(error)
+            stopping.wait(job.pause_after_failure)
+        stopping.wait(job.pause)
+    job.close()
+
+
+def _installed_version() -> tuple[int, int] | None:
+    """Changes whenever the package is installed anew, whatever its number."""
+    try:
+        status = os.stat(a4agent_cli.__file__)
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns

@@ -1,0 +1,185 @@
+"""What the daemon does. Every job reads the config afresh, so no change needs a restart."""
+
+import threading
+import time
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from a4agent_cli import engines, policy
+from a4agent_cli.desktop import presence
+from a4agent_cli.desktop.banners import Screen
+from a4agent_cli.engines.protocol import Engine
+from a4agent_cli.phone import outbox, typed
+from a4agent_cli.relay import news, relay
+from a4agent_cli.replies import Courier
+from a4agent_cli.store import config as settings
+from a4agent_cli.store import history
+from a4agent_cli.store.home import Home
+
+if TYPE_CHECKING:
+    from a4agent_cli.phone.listener import Listener
+    from a4agent_cli.phone.ntfy import Ntfy
+
+RETRY_PAUSE = 10
+STALE = 3600  # seconds after which a push that kept failing is no longer news
+
+
+class Job:
+    pause = 0.25
+    pause_after_failure = 1.0
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+
+    def tick(self) -> None:
+        raise NotImplementedError
+
+    def is_busy(self) -> bool:
+        """Whether an upgrade should wait."""
+        return False
+
+    def interrupt(self) -> None:
+        """Cut a long tick short, from another thread."""
+
+    def close(self) -> None:
+        pass
+
+
+class Banners(Job):
+    def __init__(self, home: Home) -> None:
+        super().__init__(home)
+        self._screen = Screen(home, lambda session: news.supersede(home, session, "you clicked its banner"))
+
+    def tick(self) -> None:
+        self._screen.tick()
+
+    def close(self) -> None:
+        self._screen.close()
+
+
+class Outbox(Job):
+    """Pushes what hooks handed over or failed to push, and what was held back once the user has left."""
+
+    def __init__(self, home: Home) -> None:
+        super().__init__(home)
+        self._failing: dict[str, float] = {}  # by name: since when
+        self._retry_at = 0.0
+
+    def tick(self) -> None:
+        notices = outbox.notices(self.home)
+        self._failing = {name: self._failing[name] for name, _ in notices if name in self._failing}
+        for name, notice in notices:
+            if self._is_done(name, notice, settings.load(self.home)):
+                outbox.remove(self.home, name)
+
+    def _is_done(self, name: str, notice: outbox.Notice, config: settings.Config) -> bool:
+        step: policy.Step = "tell" if config.pushes else "leave"
+        if notice.is_deferred:
+            idle = presence.idle_seconds(notice.seat, config.away_after)
+            step = policy.for_deferred(config, notice.is_ending, idle, notice.age)
+        overdue = time.time() - self._failing.get(name, time.time()) if notice.is_deferred else notice.age
+        if step == "leave" or overdue > STALE:
+            why = (
+                "it went stale"
+                if overdue > STALE
+                else "you stayed at the desk"
+                if config.pushes
+                else "pushes are off"
+            )
+            history.add(self.home, {**notice.entry, "result": "not pushed", "why": why})
+            return True
+        if step == "defer" or time.monotonic() < self._retry_at:
+            return False
+        if news.send(self.home, config, notice, is_retry=name in self._failing):
+            return True
+        self._failing.setdefault(name, time.time())
+        self._retry_at = time.monotonic() + RETRY_PAUSE
+        return False
+
+
+class Sweeper(Job):
+    pause, pause_after_failure = 1.0, RETRY_PAUSE
+
+    def tick(self) -> None:
+        news.sweep(self.home)
+
+
+class Texts(Job):
+    """Listens for typed text, which no hook may be there to hear."""
+
+    pause = 0.0
+
+    def __init__(self, home: Home) -> None:
+        super().__init__(home)
+        self._connections = ExitStack()
+        self._settings: object = None
+        self._line: tuple[Ntfy, Listener] | None = None
+
+    def tick(self) -> None:
+        config = settings.load(self.home)
+        if (current := (config.pushes, config.channel, config.token, config.proxy)) != self._settings:
+            self.close()
+            self._line = self._connect(config) if config.pushes else None
+            self._settings = current
+        if self._line:
+            typed.route_next(*self._line, timeout=1)
+        else:
+            time.sleep(1)
+
+    def close(self) -> None:
+        self._connections.close()
+
+    def _connect(self, config: settings.Config) -> "tuple[Ntfy, Listener]":
+        from a4agent_cli.phone.listener import Listener
+        from a4agent_cli.phone.ntfy import Ntfy
+
+        ntfy = self._connections.enter_context(Ntfy(self.home, config))
+        listener = Listener(ntfy, since="all")  # earlier pushes tell what a text is about
+        self._connections.callback(listener.close)
+        return ntfy, listener
+
+
+class Replies(Job):
+    pause = 0.5
+
+    def __init__(self, home: Home, stopping: threading.Event) -> None:
+        super().__init__(home)
+        self._courier = Courier(home, stopping)
+
+    def tick(self) -> None:
+        self._courier.tick()
+
+    def is_busy(self) -> bool:
+        return self._courier.is_busy()
+
+    def close(self) -> None:
+        self._courier.close()
+
+
+class Following(Job):
+    """Follows an engine that has an event stream, for as long as it is joined."""
+
+    pause = 1.0
+
+    def __init__(self, home: Home, engine: Engine) -> None:
+        super().__init__(home)
+        assert engine.follower
+        self._mount = engine.mount(home)
+        self._follower = engine.follower(
+            home, lambda event: relay(home, event) if self._is_joined() else None
+        )
+
+    def tick(self) -> None:
+        if self._is_joined():
+            self._follower.follow()
+
+    def interrupt(self) -> None:
+        self._follower.close()
+
+    def _is_joined(self) -> bool:
+        return bool(self._mount.entries())
+
+
+def all_jobs(home: Home, stopping: threading.Event) -> list[Job]:
+    following = (Following(home, engine) for engine in engines.every() if engine.follower)
+    return [Banners(home), Outbox(home), Sweeper(home), Texts(home), Replies(home, stopping), *following]

@@ -1,0 +1,98 @@
+"""A task's output: passed on as it comes, with only its end kept."""
+
+import json
+import re
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from io import BufferedReader
+from typing import BinaryIO, NamedTuple, cast
+
+from a4agent_cli.engines.protocol import Progress
+from a4agent_cli.events import Outcome
+from a4agent_cli.store.files import Json
+
+CHUNK = 1 << 16
+KEPT = 8000
+LONGEST_LINE = 8 << 20
+LINGER = 50  # hundredths of a second to wait on pipes that a background child holds open
+ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\([A-Z])"
+
+
+class Screen(NamedTuple):
+    stdout: BinaryIO | None = None
+    stderr: BinaryIO | None = None
+
+
+class Output:
+    def __init__(
+        self, process: "subprocess.Popen[bytes]", read: Callable[[Json], Progress] | None, screen: Screen
+    ) -> None:
+        self.said, self.session = "", ""
+        self.outcome: Outcome | None = None
+        self._kept, self._keeping = b"", threading.Lock()
+        self._writing: set[int] = set()
+        stdout, stderr = (cast(BufferedReader, pipe) for pipe in (process.stdout, process.stderr))
+        sources = (self._readable(stdout, read) if read else _chunks(stdout), _chunks(stderr))
+        self._pumps = [
+            threading.Thread(target=self._pump, args=pair, daemon=True)
+            for pair in zip(sources, screen, strict=True)
+        ]
+        for pump in self._pumps:
+            pump.start()
+
+    def drain(self) -> None:
+        """Wait for the rest, however slowly our own reader takes it."""
+        idle = 0
+        while idle < LINGER and any(pump.is_alive() for pump in self._pumps):
+            time.sleep(0.01)
+            idle += not self._writing
+
+    def tail(self) -> str:
+        """The last lines, as a terminal would have left them."""
+        lines = re.sub(ESCAPE_SEQUENCE, "", self._kept.decode(errors="replace")).split("\n")
+        if len(self._kept) == KEPT:  # a secret that is cut in two would no longer be recognised
+            lines[0] = re.sub(r"^\S*", "", lines[0]) or "…"
+        return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines).strip()
+
+    def _pump(self, source: Iterator[bytes], target: BinaryIO | None) -> None:
+        for data in source:
+            with self._keeping:
+                self._kept = (self._kept + data[-KEPT:])[-KEPT:]
+            if target:
+                self._writing.add(id(target))
+                with suppress(OSError):  # nobody reads any more, but the task goes on
+                    target.write(data)
+                    target.flush()
+                self._writing.discard(id(target))
+
+    def _readable(self, pipe: BufferedReader, read: Callable[[Json], Progress]) -> Iterator[bytes]:
+        for line in _lines(pipe):
+            try:
+                progress = read(json.loads(line))
+            except (ValueError, LookupError, TypeError, AttributeError):
+                yield b"" if line.startswith(b"{") else line
+                continue
+            self.session = self.session or progress.session
+            self.outcome = self.outcome if self.outcome == "failed" else progress.outcome or self.outcome
+            fresh = progress.text if progress.text != self.said else ""  # a result repeats the last message
+            self.said = progress.text or self.said
+            shown = [fresh, *(f"> {call}" for call in progress.activity.splitlines())]
+            yield "".join(f"{text}\n" for text in shown if text).encode(errors="replace")
+
+
+def _chunks(pipe: BufferedReader) -> Iterator[bytes]:
+    with pipe:
+        yield from iter(lambda: pipe.read1(CHUNK), b"")
+
+
+def _lines(pipe: BufferedReader) -> Iterator[bytes]:
+    """All but the overlong ones, which hold some tool's output."""
+    with pipe:
+        is_overlong = False
+        while line := pipe.readline(LONGEST_LINE):
+            was_overlong, is_overlong = is_overlong, len(line) == LONGEST_LINE and not line.endswith(b"\n")
+            if not (was_overlong or is_overlong):
+                yield line
