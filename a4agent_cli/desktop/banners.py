@@ -1,0 +1,96 @@
+"""The daemon's side of the queue: it puts banners on the screen and takes them off again."""
+
+import re
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from a4agent_cli.desktop import queue, system
+from a4agent_cli.desktop.notifier import Backend, Card
+from a4agent_cli.desktop.queue import Banner
+from a4agent_cli.errors import Problem
+from a4agent_cli.store.home import Home
+
+REMEMBERED = 200
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+class Screen:
+    def __init__(self, home: Home, on_click: Callable[[str], None]) -> None:
+        self._home, self._on_click = home, on_click
+        self._notifier = _backend().notifier(home)
+        self._shown: dict[str, tuple[Banner, Any]] = {}  # by id and oldest first, each with its handle
+
+    def tick(self) -> None:
+        for clicked in self._notifier.clicks():
+            for banner in [banner for banner, handle in self._shown.values() if handle == clicked]:
+                self._follow(banner)
+        for entry in queue.drain(self._home):
+            if isinstance(entry, Banner):
+                self._show(entry)
+            else:
+                self._withdraw(entry)
+
+    def close(self) -> None:
+        """Take down the banners that would stay for ever, since no later daemon will know them."""
+        with suppress(Problem, OSError):
+            for banner, _ in list(self._shown.values()):
+                if banner.waiting:
+                    self._withdraw(banner.id)
+        self._notifier.close()
+
+    def _show(self, banner: Banner) -> None:
+        self._withdraw(banner.id)
+        if (handle := self._notifier.show(_card(banner))) is None:
+            return
+        self._shown[banner.id] = banner, handle
+        if len(self._shown) > REMEMBERED:
+            self._withdraw(next(iter(self._shown)))
+        with suppress(OSError):  # the window may be gone
+            self._notifier.flash(banner.seat)
+
+    def _withdraw(self, banner_id: str) -> None:
+        if banner_id in self._shown:
+            _, handle = self._shown.pop(banner_id)
+            self._notifier.withdraw(handle)
+
+    def _follow(self, banner: Banner) -> None:
+        with suppress(OSError):
+            self._notifier.recall(banner.seat)
+        self._on_click(banner.session)
+        self._withdraw(banner.id)
+
+
+def problem() -> tuple[str, str] | None:
+    """Why banners can't be shown here, and the fix."""
+    return _backend().problem()
+
+
+def unregister() -> None:
+    """Take our name and logo back from the system."""
+    _backend().unregister()
+
+
+def _card(banner: Banner) -> Card:
+    lines = (banner.title, banner.kind, banner.app, banner.hint)
+    title, *body = (UNPRINTABLE.sub(" ", line) for line in lines)
+    return Card(title, "\n".join(filter(None, body)), banner.seat, stays=banner.waiting)
+
+
+def _backend() -> Backend:
+    if sys.platform == "win32":
+        from a4agent_cli.desktop.windows import banners as windows
+
+        return windows
+    if system.is_macos():
+        from a4agent_cli.desktop.macos import banners as macos
+
+        return macos
+    if system.is_wsl():
+        from a4agent_cli.desktop.wsl import banners as wsl
+
+        return wsl
+    from a4agent_cli.desktop.linux import banners as linux
+
+    return linux

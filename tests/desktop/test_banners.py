@@ -1,0 +1,158 @@
+import base64
+import re
+from unittest import mock
+
+import pytest
+
+from a4agent_cli.desktop import banners, queue, system
+from a4agent_cli.desktop.notifier import Card, Notifier
+from a4agent_cli.desktop.wsl import powershell
+from a4agent_cli.errors import Problem
+from tests.support.desktop import banner, posix_only, stand_in
+
+AWKWARD = """-help [x] <b>'"; $(reboot) `id` 登录"""
+
+
+@pytest.fixture
+def notifier(monkeypatch):
+    """A system whose handle for a banner is its title."""
+    fake = mock.Mock(Notifier, show=mock.Mock(side_effect=lambda card: card.title))
+    fake.clicks.return_value = []
+    monkeypatch.setattr(banners, "_backend", lambda: mock.Mock(notifier=lambda home: fake))
+    return fake
+
+
+@pytest.fixture
+def macos(monkeypatch):
+    monkeypatch.setattr(system, "is_macos", lambda: True)
+
+
+@pytest.fixture
+def wsl(box, monkeypatch):
+    monkeypatch.setattr(system, "is_macos", lambda: False)
+    monkeypatch.setattr(system, "is_wsl", lambda: True)
+    monkeypatch.setattr(powershell, "USUAL_FOLDER", str(box.bin))
+
+
+def show(home, *shown, on_click=print):
+    screen = banners.Screen(home, on_click)
+    for each in shown:
+        queue.show(home, each)
+        screen.tick()
+    return screen
+
+
+def withdrawn(notifier):
+    return [call.args[0] for call in notifier.withdraw.call_args_list]
+
+
+def test_three_lines_and_a_fourth_for_a_hint(home, notifier):
+    show(home, banner(), banner(id="B", hint="Press any key", waiting=False))
+    assert [call.args[0] for call in notifier.show.call_args_list] == [
+        Card("Refactor the login form", "Permission request\nClaude Code", {}, stays=True),
+        Card("Refactor the login form", "Permission request\nClaude Code\nPress any key", {}, stays=False),
+    ]
+
+
+def test_characters_that_no_system_can_show_become_spaces(home, notifier):
+    show(home, banner(title="a\0b\nc\x1bd\ud83de"))
+    assert notifier.show.call_args.args[0].title == "a b c d e"
+
+
+def test_a_banner_replaces_an_earlier_one_with_its_id(home, notifier):
+    show(home, banner(title="first"), banner(title="second"))
+    assert withdrawn(notifier) == ["first"]
+
+
+def test_a_click_is_reported_once_even_if_the_window_is_gone(home, notifier):
+    clicked = []
+    notifier.recall.side_effect = notifier.flash.side_effect = OSError
+    screen = show(home, banner(title="ours", seat={"window": 7}), on_click=clicked.append)
+    notifier.clicks.return_value = ["somebody else's", "ours", "ours"]
+    screen.tick()
+    notifier.recall.assert_called_once_with({"window": 7})
+    assert clicked == ["claude-1"]
+
+
+def test_the_oldest_banner_goes_when_too_many_are_remembered(home, notifier, monkeypatch):
+    monkeypatch.setattr(banners, "REMEMBERED", 2)
+    show(home, *(banner(id=name, title=name) for name in "abcd"))
+    assert withdrawn(notifier) == ["a", "b"]
+
+
+def test_closing_takes_down_only_what_would_stay_for_ever(home, notifier):
+    show(home, banner(title="request"), banner(id="B", title="ending", waiting=False)).close()
+    assert withdrawn(notifier) == ["request"]
+
+
+def test_a_banner_that_fails_does_not_block_the_next(home, notifier):
+    notifier.show.side_effect = [OSError, "handle"]
+    screen = banners.Screen(home, print)
+    queue.show(home, banner(title="first"))
+    queue.show(home, banner(id="B", title="second"))
+    with pytest.raises(OSError):
+        screen.tick()
+    screen.tick()
+    assert [call.args[0].title for call in notifier.show.call_args_list] == ["first", "second"]
+
+
+@posix_only
+def test_terminal_notifier_shows_and_withdraws(box, home, macos):
+    calls = stand_in(box, "terminal-notifier")
+    screen = show(home, banner(title=AWKWARD, seat={"bundle": "com.apple.Terminal"}))
+    queue.withdraw(home, "A12")
+    screen.tick()
+    shown, (remove, group) = calls()
+    assert remove == "-remove"
+    assert dict(zip(shown[::2], shown[1::2], strict=True)) == {
+        "-title": "\\" + AWKWARD,
+        "-message": "\\Permission request\nClaude Code",
+        "-group": group,
+        "-activate": "com.apple.Terminal",
+    }
+
+
+@posix_only
+def test_osascript_gets_the_text_as_arguments(box, home, macos):
+    assert banners.problem()[1] == "brew install terminal-notifier"
+    calls = stand_in(box, "osascript")
+    assert banners.problem() is None
+    show(home, banner(title=AWKWARD)).close()
+    ((_, script, *arguments),) = calls()
+    assert arguments == ["--", AWKWARD, "Permission request\nClaude Code"]
+    assert "reboot" not in script
+
+
+@posix_only
+def test_a_notifier_that_fails_says_why(box, home, macos):
+    stand_in(box, "terminal-notifier", "sys.exit('not allowed')")
+    with pytest.raises(Problem, match="terminal-notifier exited with 1: not allowed"):
+        show(home, banner())
+
+
+def script_and_values(call):
+    script = base64.b64decode(call[-1]).decode("utf-16-le")
+    values = re.findall(r"\$(\w+) = \[Convert\]::FromBase64String\('(.*)'\)", script)
+    return script, {name: base64.b64decode(value) for name, value in values}
+
+
+@posix_only
+def test_powershell_gets_the_text_as_data(box, home, wsl):
+    calls = stand_in(box, "powershell.exe")
+    show(home, banner(title=AWKWARD)).close()
+    banners.unregister()
+    (showing, shown), (withdrawing, named), (unregistering, _) = map(script_and_values, calls())
+    assert (shown["title"].decode(), shown["body"]) == (AWKWARD, b"Permission request\nClaude Code")
+    assert "reboot" not in showing
+    assert len(calls()[0][-1]) < 20_000  # a Windows command line holds 32,767 characters
+    assert "History.Remove" in withdrawing
+    assert named == {"tag": shown["tag"]}
+    assert "Remove-Item" in unregistering
+
+
+@posix_only
+def test_wsl_without_powershell_only_drains_the_queue(box, home, wsl):
+    show(home, banner())
+    banners.unregister()
+    assert not box.entries("notify-queue")
+    assert "interop" in banners.problem()[1]

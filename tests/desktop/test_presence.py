@@ -1,0 +1,149 @@
+import ctypes
+import json
+import math
+import os
+import sys
+import time
+from types import SimpleNamespace
+from unittest import mock
+
+import pytest
+
+from a4agent_cli.desktop import presence, system, terminal
+from a4agent_cli.desktop.macos import presence as macos
+from a4agent_cli.desktop.wsl import powershell
+from a4agent_cli.desktop.wsl import presence as wsl
+from tests.support.desktop import posix_only, stand_in
+from tests.support.waiting import until
+
+pytestmark = posix_only
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+
+def told(value):
+    return mock.Mock(side_effect=value) if isinstance(value, Exception) else mock.Mock(return_value=value)
+
+
+@pytest.mark.parametrize(
+    ("at_desk", "locked", "in_terminal", "idle"),
+    [
+        (None, False, None, None),
+        (5, False, None, 5),
+        (5, True, None, math.inf),
+        (None, True, None, math.inf),
+        (None, False, 7, 7),
+        (None, False, math.inf, math.inf),
+        (5, False, math.inf, 5),  # detached, but still at the desk
+        (5, True, 6, math.inf),  # typed in tmux, then locked the screen
+        (900, True, 2, 2),  # left the desk locked and attached from a laptop
+        (OSError(), OSError(), 7, 7),
+        (5, ValueError(), KeyError(), 5),
+    ],
+)
+def test_the_sources_together(monkeypatch, at_desk, locked, in_terminal, idle):
+    desk = SimpleNamespace(idle_seconds=told(at_desk), is_locked=told(locked))
+    monkeypatch.setattr(presence, "_desk", lambda: desk)
+    monkeypatch.setattr(terminal, "idle_seconds", told(in_terminal))
+    assert presence.idle_seconds({}) == idle
+
+
+def test_the_lock_is_not_asked_for_once_the_user_is_away_anyway(monkeypatch):
+    monkeypatch.setattr(
+        presence, "_desk", lambda: SimpleNamespace(idle_seconds=told(90), is_locked=told(True))
+    )
+    assert presence.idle_seconds({}, away_after=60) == 90
+    assert presence.idle_seconds({}, away_after=120) == math.inf
+
+
+def test_over_ssh_the_terminal_tells_and_the_display_does_not(box):
+    device = box.root / "tty"
+    device.touch()
+    os.utime(device, (time.time() - 300, time.time()))
+    os.environ.update(SSH_CONNECTION="a 1 b 22", SSH_TTY=str(device), DISPLAY=":0")
+    seat = presence.seat()
+    assert seat == {"ssh": True, "terminal": str(device)}
+    assert presence.idle_seconds(seat) == pytest.approx(300, abs=30)
+    device.unlink()
+    assert presence.idle_seconds(seat) is None
+
+
+@linux_only
+def test_a_hook_without_a_terminal_finds_that_of_its_engine(box):
+    hook = [sys.executable, "-c", "from a4agent_cli.desktop.presence import seat; print(seat()['terminal'])"]
+    engine = f"import subprocess; subprocess.run({hook}, input=b'', start_new_session=True)"
+    keyboard, device = os.openpty()
+    with open(keyboard), open(device):
+        process = box.spawn([sys.executable, "-c", engine], stdin=device, env={"SSH_CONNECTION": "a 1 b 22"})
+        assert process.communicate(timeout=30) == (os.ttyname(device) + "\n", "")
+
+
+def test_the_tmux_socket_may_have_a_comma_in_its_path():
+    os.environ.update(TMUX="/tmp/a,b/default,412,0", SSH_TTY="/dev/pts/9")
+    assert presence.seat() == {"ssh": True, "tmux": "/tmp/a,b/default"}
+
+
+@pytest.mark.parametrize(
+    "behaviour", ["sys.exit('no server running')", "print('nonsense')", "time.sleep(60)"]
+)
+def test_a_tmux_that_fails_tells_nothing(box, behaviour):
+    stand_in(box, "tmux", behaviour)
+    assert presence.idle_seconds({"ssh": True, "tmux": "socket"}) is None
+
+
+def test_finding_the_seat_imports_nothing_heavy(box):
+    code = (
+        "import sys; before = set(sys.modules); from a4agent_cli.desktop import presence; presence.seat();"
+        "new = set(sys.modules) - before; import json; print(json.dumps(list(new)))"
+    )
+    process = box.spawn([sys.executable, "-c", code], env={"DISPLAY": ":7", "TMUX": "socket,1,0"})
+    imported = set(json.loads(process.communicate(timeout=30)[0]))
+    assert "a4agent_cli.desktop.presence" in imported
+    assert not imported & {"ctypes", "dataclasses", "jeepney", "logging", "pathlib", "psutil", "subprocess"}
+
+
+@pytest.mark.parametrize(
+    ("variables", "seat"),
+    [
+        ({"__CFBundleIdentifier": "org.alacritty", "TERM_PROGRAM": "vscode"}, {"bundle": "org.alacritty"}),
+        ({"TERM_PROGRAM": "iTerm.app"}, {"bundle": "com.googlecode.iterm2"}),
+        ({"TERM_PROGRAM": "unheard-of"}, {}),
+    ],
+)
+def test_on_macos_the_seat_names_the_terminal_app(monkeypatch, variables, seat):
+    monkeypatch.setattr(system, "is_macos", lambda: True)
+    os.environ.update(variables)
+    assert presence.seat() == seat
+
+
+@pytest.mark.parametrize(("locked", "idle"), [(False, 4.5), (True, math.inf)])
+def test_on_macos_core_graphics_tells(monkeypatch, locked, idle):
+    framework = mock.Mock()
+    framework.CGEventSourceSecondsSinceLastEventType.return_value = 4.5
+    framework.CFDictionaryContainsKey.return_value = locked
+    monkeypatch.setattr(system, "is_macos", lambda: True)
+    monkeypatch.setattr(ctypes, "CDLL", lambda path: framework)
+    monkeypatch.setattr(macos, "_frameworks", macos._frameworks.__wrapped__)
+    assert presence.idle_seconds({}) == idle
+    assert framework.CFRelease.call_count == 2
+
+
+@pytest.fixture
+def in_wsl(box, monkeypatch):
+    monkeypatch.setattr(presence, "_desk", lambda: wsl)
+    monkeypatch.setattr(powershell, "USUAL_FOLDER", str(box.bin))
+    monkeypatch.setattr(wsl, "time", SimpleNamespace(monotonic=lambda: 0))  # the minute never ends
+    wsl._reporter.cache_clear()
+
+
+def test_in_wsl_one_powershell_answers_many_questions(box, in_wsl):
+    lock = box.root / "locked"
+    report = f"print('inf' if os.path.exists({str(lock)!r}) else 2500, end='\\r\\n', flush=True)"
+    calls = stand_in(box, "powershell.exe", f"import os\nwhile True: {report}; time.sleep(0.05)")
+    until(lambda: presence.idle_seconds({}) == 2.5)
+    lock.touch()
+    until(lambda: presence.idle_seconds({}) == math.inf)
+    assert len(calls()) == 1
+
+
+def test_in_wsl_without_powershell_nothing_tells(in_wsl):
+    assert presence.idle_seconds({}) is None

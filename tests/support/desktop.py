@@ -1,0 +1,254 @@
+"""Places for a user to sit: a real X11 desktop, a real tmux, and stand-ins for other systems' programs."""
+
+import json
+import os
+import secrets
+import select
+import shutil
+import struct
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+
+import pytest
+
+from a4agent_cli.desktop.queue import Banner
+from a4agent_cli.store import pulse
+from a4agent_cli.store.home import Home
+from tests.support import tools
+from tests.support.waiting import free_port, until
+
+PACKAGES = "dbus dunst fonts-dejavu-core libglib2.0-bin openbox x11-utils xdotool xterm xvfb"
+
+BUS_CONFIG = """\
+<busconfig>
+  <listen>{address}</listen>
+  <policy context="default"><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy>
+</busconfig>
+"""
+
+DUNST_CONFIG = """\
+[global]
+origin = top-left
+offset = 20x20
+width = 380
+font = DejaVu Sans 11
+format = "<small>%a</small>\\n<b>%s</b>\\n%b"
+markup = full
+max_icon_size = 56
+padding = 12
+horizontal_padding = 14
+frame_width = 1
+frame_color = "#55595f"
+show_indicators = no
+stack_duplicates = no
+mouse_left_click = do_action, close_current
+
+[urgency_normal]
+background = "#26282c"
+foreground = "#f2f2f2"
+timeout = {timeout}
+"""
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows is checked by scripts/wine")
+
+
+def banner(**changes):
+    usual = Banner(
+        id="A12",
+        title="Refactor the login form",
+        kind="Permission request",
+        app="Claude Code",
+        hint="",
+        session="claude-1",
+        seat={},
+        expires=time.time() + 600,
+        waiting=True,
+    )
+    return usual._replace(**changes)
+
+
+def stand_in(box, name, then=""):
+    """Put a program on PATH that records its arguments and runs `then`. Returns a reader of the record."""
+    record = box.root / f"{name}.calls"
+    record.touch()
+    program = box.bin / name
+    program.write_text(
+        f"#!{sys.executable}\n"
+        "import json, sys, time\n"
+        f"with open({str(record)!r}, 'a') as record: print(json.dumps(sys.argv[1:]), file=record)\n"
+        f"{then}\n"
+    )
+    program.chmod(0o755)
+    return lambda: [json.loads(line) for line in record.read_text().splitlines()]
+
+
+def installed(name):
+    path = shutil.which(name, path=tools.REAL_ENV["PATH"])
+    assert path, f"{name} is missing. On Debian: apt install {PACKAGES}"
+    return path
+
+
+def start_daemon(box):
+    box.start("daemon")
+    until(lambda: pulse.daemon_pid(Home(str(box.data))), box.log)
+
+
+def stop(process):
+    process.kill()
+    process.wait()
+
+
+class MessageBus:
+    """A D-Bus of our own, which starts no services."""
+
+    def __init__(self, box):
+        self._box = box
+        self.address = f"unix:path={box.root}/bus"
+        (box.root / "bus.conf").write_text(BUS_CONFIG.format(address=self.address))
+        self.start()
+
+    def start(self):
+        config = f"--config-file={self._box.root}/bus.conf"
+        self.process = self._box.spawn([installed("dbus-daemon"), config, "--print-address"])
+        assert self.process.stdout.readline()
+
+    def serve(self, name, **methods):
+        """Play a service. Each method is a function that gives its reply's signature and value."""
+        from jeepney import HeaderFields, message_bus, new_method_return
+        from jeepney.io.blocking import open_dbus_connection
+
+        connection = open_dbus_connection(self.address)
+        connection.send_and_get_reply(message_bus.RequestName(name))
+
+        def answer():
+            with connection, suppress(OSError):  # it ends with the bus
+                while call := connection.receive():
+                    if method := methods.get(call.header.fields.get(HeaderFields.member)):
+                        signature, value = method(*call.body)
+                        connection.send(new_method_return(call, signature, (value,)))
+
+        threading.Thread(target=answer, daemon=True).start()
+
+
+class Display:
+    """An X server that asks for a cookie, as real ones do, and someone at its keyboard."""
+
+    def __init__(self, box):
+        self._box = box
+        number, authority = str(free_port()), box.root / "xauthority"
+        fields = (b"", number.encode(), b"MIT-MAGIC-COOKIE-1", secrets.token_bytes(16))
+        authority.write_bytes(b"\xff\xff" + b"".join(struct.pack(">H", len(each)) + each for each in fields))
+        self.env = {"DISPLAY": f":{number}", "XAUTHORITY": str(authority)}
+        options = "-screen 0 800x600x24 -noreset -nolisten unix -displayfd 1".split()  # noqa: SIM905
+        self.server = box.spawn([installed("Xvfb"), f":{number}", "-auth", authority, *options])
+        assert self.server.stdout.readline(), self.server.stderr.read()
+
+    def start(self, name, *args, **options):
+        env = self.env | {"PATH": tools.REAL_ENV["PATH"]}
+        return self._box.spawn([installed(name), *args], env=env, **options)
+
+    def run(self, name, *args):
+        return self.start(name, *args).communicate(timeout=30)[0].strip()
+
+    def sit_down(self):
+        self.run("xdotool", "key", "shift")
+        self._typist = self.start("xdotool", "key", "--repeat", 9999, "--repeat-delay", 200, "shift")
+
+    def leave(self):
+        stop(self._typist)
+
+
+class Desktop(Display):
+    """A display with a window manager and a notification server."""
+
+    def __init__(self, box):
+        super().__init__(box)
+        self.bus = MessageBus(box)
+        self.env["DBUS_SESSION_BUS_ADDRESS"] = self.bus.address
+        ready = box.root / "openbox-ready"
+        self.start("openbox", "--startup", f"touch {ready}")
+        self.start_dunst()
+        until(ready.exists)
+
+    def start_dunst(self, timeout=0):
+        config = self._box.root / "dunstrc"
+        config.write_text(DUNST_CONFIG.format(timeout=timeout))
+        self.dunst = self.start("dunst", "-config", config, stderr=subprocess.DEVNULL)
+        until(lambda: self.run("dunstctl", "is-paused") == "false", "dunst to start")
+
+    def open_terminal(self, *command):
+        """Open an xterm, which takes the focus. Returns its window."""
+        before = self.focused()
+        self.start("xterm", "-geometry", "40x8+300+300", "-e", *(command or ("sleep", 600)))
+        return until(lambda: (now := self.focused()) != before and now, "a terminal to open")
+
+    def focused(self):
+        return self.run("xdotool", "getactivewindow")
+
+    def wants_attention(self, window):
+        return "DEMANDS_ATTENTION" in self.run("xprop", "-id", window, "_NET_WM_STATE")
+
+    def banners(self):
+        return int(self.run("dunstctl", "count", "displayed"))
+
+    def await_banners(self, count):
+        until(lambda: self.banners() == count, lambda: f"{count} banners. The log: {self._box.log()}")
+
+    def past_banners(self):
+        """Those that have left the screen, newest first."""
+        (history,) = json.loads(self.run("dunstctl", "history"))["data"]
+        return [{name: field["data"] for name, field in each.items()} for each in history]
+
+    def click_banner(self):
+        until(lambda: self.run("xdotool", "search", "--onlyvisible", "--class", "Dunst"), "a banner to click")
+        self.run("xdotool", "mousemove", 200, 60, "click", 1)
+
+    def screenshot(self):
+        from PIL import ImageGrab
+
+        os.environ["XAUTHORITY"] = self.env["XAUTHORITY"]  # the sandbox puts the environment back
+        return ImageGrab.grab(xdisplay=self.env["DISPLAY"])
+
+
+class Tmux:
+    """A tmux server with no display near it, and someone attached through a terminal."""
+
+    def __init__(self, box):
+        self._box, self._typing = box, threading.Event()
+        (box.bin / "tmux").symlink_to(tools.program("tmux"))
+        self._command = ["tmux", "-f", os.devnull, "-S", box.root / "tmux"]
+        self._run("new-session", "-d", installed("sleep"), 600)
+        self.env = {"TMUX": self._run("display-message", "-p", "#{socket_path},#{pid},0")}
+        self._keyboard, terminal = os.openpty()
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+        box.spawn([*self._command, "attach"], env={"TERM": "xterm"}, **streams)
+        os.close(terminal)
+        threading.Thread(target=self._use_terminal, daemon=True).start()
+        until(lambda: self._run("list-clients"), "tmux to attach")
+
+    def sit_down(self):
+        since = int(time.time())
+        self._typing.set()
+        until(lambda: int(self._run("list-clients", "-F", "#{client_activity}")) >= since, "a key to arrive")
+
+    def leave(self):
+        self._typing.clear()
+
+    def detach(self):
+        self._run("detach-client", "-s", "0")
+        until(lambda: not self._run("list-clients"), "tmux to detach")
+
+    def _run(self, *args):
+        return self._box.spawn([*self._command, *args]).communicate(timeout=30)[0].strip()
+
+    def _use_terminal(self):
+        with open(self._keyboard, "r+b", buffering=0) as terminal, suppress(OSError):  # ends with the client
+            while True:
+                while select.select([terminal], [], [], 0)[0]:
+                    terminal.read(65536)
+                if self._typing.is_set():
+                    terminal.write(b"x")
+                time.sleep(0.1)
