@@ -23,7 +23,8 @@ KINDS: dict[str, Any] = {
 
 
 class V2(Api):
-    EVENTS = "/api/event?" + "&".join(f"types={name}" for name in KINDS)  # spares us every token
+    # The filter spares us every token. The greeting always comes, and naming it gets a 400.
+    EVENTS = "/api/event?" + "&".join(f"types={name}" for name in KINDS if KINDS[name] != "connected")
 
     def understand(self, event: Json) -> Happening | None:
         if not (kind := KINDS.get(event["type"])):
