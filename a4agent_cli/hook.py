@@ -13,8 +13,8 @@ from a4agent_cli import engines, process
 from a4agent_cli.engines.protocol import Later, Wake
 from a4agent_cli.errors import Problem, PushFailed
 from a4agent_cli.events import Event, Finished
-from a4agent_cli.relay import news, relay
-from a4agent_cli.store import log, pulse, running, waiting
+from a4agent_cli.relay import relay
+from a4agent_cli.store import log, running
 from a4agent_cli.store.files import Json
 from a4agent_cli.store.home import Home
 
@@ -27,7 +27,7 @@ STDIN_PATIENCE = 3
 def main(arguments: list[str]) -> NoReturn:
     status = 0
     try:
-        signal.signal(signal.SIGTERM, _stop)
+        _on_signals(_stop)
         kind, options = _read_arguments(arguments)
         home = Home(options.get("--home"))
         try:
@@ -62,12 +62,8 @@ def _run(home: Home, kind: str, options: dict[str, str]) -> int:
     if not (event and (event := _within_task(home, event))):
         return 0
 
-    status = 0
-    if answer := relay(home, event, engine_has_gone):
-        status = _print(engine.wire.render(event, answer))
-    elif waiting.has_tickets(home) and not pulse.daemon_pid(home):
-        news.sweep(home)
-    return status
+    answer = relay(home, event, engine_has_gone)
+    return _print(engine.wire.render(event, answer)) if answer else 0
 
 
 def _read_arguments(arguments: list[str]) -> tuple[str, dict[str, str]]:
@@ -108,14 +104,19 @@ def _within_task(home: Home, event: Event) -> Event | None:
 
 
 def _print(output: Json | Wake) -> int:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # half a decision would be worse than none
+    _on_signals(signal.SIG_IGN)  # half a decision would be worse than none
     stream, text = (sys.stderr, output.text) if isinstance(output, Wake) else (sys.stdout, json.dumps(output))
     stream.buffer.write(text.encode(errors="replace") + b"\n")
     stream.buffer.flush()
     return 2 if isinstance(output, Wake) else 0
 
 
+def _on_signals(handler: Any) -> None:
+    for signum in process.ENDING_SIGNALS:
+        signal.signal(signum, handler)
+
+
 def _stop(*_: object) -> NoReturn:
     """Unwind, so that the push is withdrawn on the way out."""
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    _on_signals(signal.SIG_IGN)
     raise SystemExit

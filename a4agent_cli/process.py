@@ -2,6 +2,7 @@
 
 import functools
 import os
+import signal
 import sys
 import threading
 from collections.abc import Callable
@@ -21,6 +22,7 @@ ROUTING_VARIABLES = (
     "SSL_CERT_DIR",
     "SSLKEYLOGFILE",
 )
+ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 GO_BETWEENS = ("python", "a4agent", "sh", "bash", "cmd", "powershell", "pwsh")
 
 

@@ -95,7 +95,7 @@ def uninstall(home: Home, named: tuple[str, ...] = (), *, dry_run: bool = False)
             continue
         if edits or named or engine.is_found():
             done = (
-                f"{'would leave' if dry_run else 'left'} {engine.mount(home).path}."
+                f"{'would be ' * dry_run}removed from {engine.mount(home).path}."
                 if edits
                 else "was not joined."
             )

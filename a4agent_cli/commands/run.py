@@ -6,7 +6,7 @@ import threading
 
 import click
 
-from a4agent_cli import engines
+from a4agent_cli import engines, process
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Finished
 from a4agent_cli.store import config as settings
@@ -38,7 +38,7 @@ def run(home: Home, timeout: float | None, engine: str | None, words: tuple[str,
     settings.load(home)  # a broken config should show now, not after hours of work
     task = tasks.of_engine(engines.get(engine), " ".join(words)) if engine else tasks.of_command(list(words))
     cancel = threading.Event()
-    for signum in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+    for signum in process.ENDING_SIGNALS:
         if signal.getsignal(signum) != signal.SIG_IGN or signum == signal.SIGINT:  # nohup stays nohup
             signal.signal(signum, lambda *_: cancel.set())
 

@@ -179,6 +179,8 @@ def _round_trip(home: Home, patience: int) -> None:
 
 
 def _when_it_rings(config: settings.Config) -> str:
+    if config.mode == "auto" and presence.idle_seconds(presence.seat()) is None:
+        return "The phone rings when an agent ends or needs you. To keep requests here: a4agent mode home"
     return {
         "auto": "While you are away, the phone rings when an agent needs you or ends. Here, it is quiet.",
         "out": "The phone rings when an agent needs you or ends. For quiet at the desk: a4agent mode auto",

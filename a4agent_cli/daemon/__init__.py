@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import a4agent_cli
 from a4agent_cli import process
@@ -115,7 +115,8 @@ def _repeat(home: Home, job: Job, stopping: threading.Event) -> None:
             complaint = repr(error)
             stopping.wait(job.pause_after_failure)
         stopping.wait(job.pause)
-    job.close()
+    with suppress(Problem, OSError):
+        job.close()
 
 
 def _installed_version() -> tuple[int, int] | None:

@@ -63,11 +63,18 @@ class Outbox(Job):
     def __init__(self, home: Home) -> None:
         super().__init__(home)
         self._failing: dict[str, float] = {}  # by name: since when
-        self._retry_at = 0.0
+        self._retry_at = self._look_at = 0.0
+
+    def close(self) -> None:
+        self.tick()  # a hook may have handed something over just now
 
     def tick(self) -> None:
         notices = outbox.notices(self.home)
         self._failing = {name: self._failing[name] for name, _ in notices if name in self._failing}
+        if time.monotonic() < self._look_at:  # asking after the user can cost a process
+            notices = [(name, notice) for name, notice in notices if not notice.is_deferred]
+        else:
+            self._look_at = time.monotonic() + 1
         for name, notice in notices:
             if self._is_done(name, notice, settings.load(self.home)):
                 outbox.remove(self.home, name)

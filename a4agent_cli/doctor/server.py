@@ -89,6 +89,11 @@ def _address(ntfy: "Ntfy") -> Finding:
     if net.is_loopback(ntfy.config.server):
         fix = "a4agent config set server https://ADDRESS-THAT-THE-PHONE-USES"
         return warning("address", f"a phone can't reach {ntfy.config.server}", fix)
+    if ntfy.config.server.startswith("http://"):
+        cause = "without https, anyone on the way can read requests and approve them"
+        return warning(
+            "address", cause, "a4agent config set server https://ADDRESS  # or keep it inside a VPN"
+        )
     return ok("address", "not limited to this machine")
 
 

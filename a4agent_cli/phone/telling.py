@@ -1,6 +1,7 @@
 """Pushes that take no buttons: endings, told-only requests, and the withdrawal of a killed hook's."""
 
 import time
+from contextlib import suppress
 
 from a4agent_cli.errors import QuotaLow
 from a4agent_cli.events import LONGEST_WAIT
@@ -19,12 +20,14 @@ def tell(home: Home, config: Config, notice: Notice) -> str:
     with Ntfy(home, config) as ntfy:
         if notice.is_ending and (quota := ntfy.quota()) and quota.is_low:
             raise QuotaLow(f"only {quota.left} of today's messages are left, and those are kept for requests")
-        code = codes.for_session(home, notice.session) if notice.is_ending else codes.for_request(home)
+        code = ""
+        with suppress(OSError):  # on a full disk the news goes without one
+            code = codes.for_session(home, notice.session) if notice.is_ending else codes.for_request(home)
         *parts, last = _pushes(config, notice, code)
         for number, part in enumerate(parts):
             ntfy.publish(part._replace(sequence=f"{notice.sequence}-{number}"))
         ntfy.publish(last._replace(sequence=notice.sequence))
-    if notice.is_ending:
+    if notice.is_ending and code:
         sessions.set_last(home, notice.session, code)
     return code
 

@@ -1,6 +1,7 @@
 """Notices that nobody waits on: endings, and requests that are left to the terminal."""
 
 import time
+from contextlib import suppress
 
 from a4agent_cli import notice, policy
 from a4agent_cli.desktop import queue
@@ -27,6 +28,9 @@ def pass_on(case: Case, step: policy.Step) -> None:
         outbox.add(case.home, notice_of(case)._replace(is_deferred=step == "defer"))
     elif not send(case.home, case.config, told := notice_of(case)):
         outbox.add(case.home, told)
+        return
+    if step == "tell" or isinstance(case.what, Finished):
+        sweep_in_passing(case.home)
 
 
 def notice_of(case: Case) -> outbox.Notice:
@@ -85,6 +89,13 @@ def sweep(home: Home) -> None:
             from a4agent_cli.phone import telling
 
             telling.withdraw(home, settings.load(home), ghost)
+
+
+def sweep_in_passing(home: Home) -> None:
+    """With no daemon, the next hook has to."""
+    if not pulse.daemon_pid(home):
+        with suppress(Problem, OSError):
+            sweep(home)
 
 
 def _why_silent(case: Case) -> str:

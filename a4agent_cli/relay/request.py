@@ -91,13 +91,17 @@ class Wait:
     def _wait(self, step: policy.Step) -> End:
         checks = (self._engine_gone, self._answered_in_terminal, self._mail, self._policy, self._deadline)
         if step == "ask":
-            self._phone.ring()
+            self._ring()
         while True:
             if answer := self._phone.listen(TICK):
                 return _answered(answer, "phone")
             for check in checks:
                 if end := check():
                     return end
+
+    def _ring(self) -> None:
+        self._phone.ring()
+        news.sweep_in_passing(self._case.home)
 
     def _engine_gone(self) -> End | None:
         return End("withdrawn", why="the engine has gone") if self._abandoned() else None
@@ -131,7 +135,7 @@ class Wait:
         if step in ("defer", "tell"):
             return End("left to the terminal", why="you came back" if step == "defer" else "", then=step)
         if step == "ask" and not asked:
-            self._phone.ring()
+            self._ring()
         return None
 
     def _deadline(self) -> End | None:

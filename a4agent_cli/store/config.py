@@ -36,7 +36,7 @@ def _text(expected: str, pattern: str) -> Kind:
 
 
 def _one_of(*words: str) -> Kind:
-    return Kind(" or ".join(words), lambda word: word in words, is_text=True)
+    return Kind(f"{', '.join(words[:-1])} or {words[-1]}", lambda word: word in words, is_text=True)
 
 
 SWITCH = Kind("true or false", lambda value: isinstance(value, bool))

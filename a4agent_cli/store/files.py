@@ -65,7 +65,7 @@ def remove(path: str) -> bool:
 
 
 @contextmanager
-def lock(path: str, *, timeout: float = 2) -> Iterator[None]:
+def lock(path: str, *, timeout: float = 3) -> Iterator[None]:
     """Hold an exclusive lock, which the system frees if the holder is killed."""
     import filelock
 

@@ -65,10 +65,6 @@ def ghosts(home: Home) -> Iterator[Ticket]:
             yield ghost
 
 
-def has_tickets(home: Home) -> bool:
-    return bool(_tickets(home).names())
-
-
 def post(home: Home, address: str, letter: Json) -> None:
     """Leave mail for a ticket's id or a session's key."""
     _inbox(home).add({**letter, "to": address}, suffix=f"-{address}")

@@ -12,10 +12,13 @@ from typing import BinaryIO, NamedTuple, cast
 
 from a4agent_cli.engines.protocol import Progress
 from a4agent_cli.events import Outcome
+from a4agent_cli.notice.masking import mask
+from a4agent_cli.notice.text import ELLIPSIS
 from a4agent_cli.store.files import Json
 
 CHUNK = 1 << 16
-KEPT = 8000
+KEPT = 8000  # bytes of each stream
+STDERR_SHARE = 500  # characters
 LONGEST_LINE = 8 << 20
 LINGER = 50  # hundredths of a second to wait on pipes that a background child holds open
 ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\([A-Z])"
@@ -32,13 +35,13 @@ class Output:
     ) -> None:
         self.said, self.session = "", ""
         self.outcome: Outcome | None = None
-        self._kept, self._keeping = b"", threading.Lock()
+        self._kept = [b"", b""]
         self._writing: set[int] = set()
         stdout, stderr = (cast(BufferedReader, pipe) for pipe in (process.stdout, process.stderr))
         sources = (self._readable(stdout, read) if read else _chunks(stdout), _chunks(stderr))
         self._pumps = [
-            threading.Thread(target=self._pump, args=pair, daemon=True)
-            for pair in zip(sources, screen, strict=True)
+            threading.Thread(target=self._pump, args=(stream, sources[stream], screen[stream]), daemon=True)
+            for stream in (0, 1)
         ]
         for pump in self._pumps:
             pump.start()
@@ -51,22 +54,21 @@ class Output:
             idle += not self._writing
 
     def tail(self) -> str:
-        """The last lines, as a terminal would have left them."""
-        lines = re.sub(ESCAPE_SEQUENCE, "", self._kept.decode(errors="replace")).split("\n")
-        if len(self._kept) == KEPT:  # a secret that is cut in two would no longer be recognised
-            lines[0] = re.sub(r"^\S*", "", lines[0]) or "…"
-        return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines).strip()
+        """The end of both streams. Each keeps a share, since the real error may be on either."""
+        stdout, stderr = map(_as_displayed, self._kept)
+        if stdout and len(stderr) > STDERR_SHARE:
+            stderr = ELLIPSIS + stderr[-STDERR_SHARE:]
+        return f"{stdout}\n{stderr}".strip()
 
-    def _pump(self, source: Iterator[bytes], target: BinaryIO | None) -> None:
+    def _pump(self, stream: int, source: Iterator[bytes], target: BinaryIO | None) -> None:
         for data in source:
-            with self._keeping:
-                self._kept = (self._kept + data[-KEPT:])[-KEPT:]
+            self._kept[stream] = (self._kept[stream] + data[-KEPT:])[-KEPT:]
             if target:
-                self._writing.add(id(target))
+                self._writing.add(stream)
                 with suppress(OSError):  # nobody reads any more, but the task goes on
                     target.write(data)
                     target.flush()
-                self._writing.discard(id(target))
+                self._writing.discard(stream)
 
     def _readable(self, pipe: BufferedReader, read: Callable[[Json], Progress]) -> Iterator[bytes]:
         for line in _lines(pipe):
@@ -81,6 +83,14 @@ class Output:
             self.said = progress.text or self.said
             shown = [fresh, *(f"> {call}" for call in progress.activity.splitlines())]
             yield "".join(f"{text}\n" for text in shown if text).encode(errors="replace")
+
+
+def _as_displayed(kept: bytes) -> str:
+    """The lines as a terminal would have left them, masked before any further cut can split a secret."""
+    text = re.sub(ESCAPE_SEQUENCE, "", kept.decode(errors="replace"))
+    if len(kept) == KEPT:
+        text = re.sub(r"^[!-~\ufffd]{0,2000}", ELLIPSIS, text)
+    return mask("\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n")).strip())
 
 
 def _chunks(pipe: BufferedReader) -> Iterator[bytes]:
