@@ -1,11 +1,13 @@
 import os
 import shutil
+import sys
 import tempfile
 from unittest import mock
 
 import pytest
 
 from a4agent_cli.store.home import Home
+from tests.support.network import Link
 from tests.support.ntfy import Phone, Server
 from tests.support.sandbox import Sandbox
 
@@ -25,6 +27,8 @@ def pytest_ignore_collect(collection_path, config):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("posix") and os.name != "posix":
         pytest.skip("needs POSIX signals, terminals or file modes")
+    if item.get_closest_marker("linux") and sys.platform != "linux":
+        pytest.skip("is about Linux")
 
 
 def pytest_terminal_summary(terminalreporter, config):
@@ -86,3 +90,11 @@ def subscribe(box):
 @pytest.fixture
 def phone(server, subscribe):
     return subscribe(server)
+
+
+@pytest.fixture
+def link(box, phone):
+    """Puts a stretch of network between a4agent and the phone's server."""
+    with Link(phone.server) as stretch:
+        box.configure(server=stretch.url)
+        yield stretch

@@ -1,6 +1,7 @@
 """A real ntfy server on loopback, and a phone that is subscribed to it."""
 
 import json
+import re
 import secrets
 import subprocess
 from contextlib import suppress
@@ -39,7 +40,7 @@ class Server:
     def start(self):
         command = [tools.ntfy(), "serve", "-c", self.config]
         with (self.folder / "log").open("ab") as log:
-            self.process = subprocess.Popen(command, env={}, stdout=log, stderr=log)
+            self.process = subprocess.Popen(command, env={}, cwd=self.folder, stdout=log, stderr=log)
         until(self._healthy, (self.folder / "log").read_text)
 
     def stop(self):
@@ -53,7 +54,7 @@ class Server:
     def admin(self, noun, *args):
         """Run `ntfy user`, `ntfy access` or `ntfy token`."""
         command = [tools.ntfy(), noun, "-c", self.config, *args]
-        run = subprocess.run(command, env={"NTFY_PASSWORD": "secret"}, capture_output=True, check=True)
+        run = subprocess.run(command, env={"NTFY_PASSWORD": "secret"}, cwd=self.folder, capture_output=True, check=True)
         return (run.stdout + run.stderr).decode()
 
     def _healthy(self):
@@ -111,3 +112,12 @@ def labels(push):
 
 def code(push):
     return push["message"].split()[-1]
+
+
+def closed(start, topic):
+    """A server that only a token opens, apart from the buttons' topic. Returns it and the token."""
+    server = start(auth_file="auth.db", auth_default_access="deny-all")
+    server.admin("user", "add", "me")
+    server.admin("access", "me", f"{topic}*", "rw")
+    server.admin("access", "everyone", f"{topic}-response", "write-only")
+    return server, re.search(r"tk_\w+", server.admin("token", "add", "me"))[0]

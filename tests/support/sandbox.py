@@ -3,10 +3,13 @@
 import json
 import os
 import subprocess
+import sys
 import sysconfig
 from pathlib import Path
 
 import psutil
+
+from tests.support.waiting import until
 
 PAYLOADS = Path(__file__).parent.parent / "payloads"
 A4AGENT = str(Path(sysconfig.get_path("scripts"), "a4agent"))
@@ -93,6 +96,19 @@ class Sandbox:
     def finish(self, engine="claude", *, env=None, **changes):
         """Run the hook for a turn's end."""
         assert decision(self.hook("stop", engine, payload(f"{engine}/stop", **changes), env=env)) is None
+
+    def daemon(self):
+        """Start the daemon in the foreground, and wait until it serves."""
+        earlier = self.log().count(" started")
+        process = self.start("daemon")
+        until(lambda: self.log().count(" started") > earlier, self.log)
+        return process
+
+    def script(self, name, source):
+        """Put a stand-in program on PATH."""
+        path = self.bin / name
+        path.write_text(f"#!{sys.executable}\nimport json, os, sys, time\n{source}\n", encoding="utf-8")
+        path.chmod(0o755)
 
     def log(self):
         file = self.data / "a4agent.log"

@@ -1,0 +1,251 @@
+"""Promises 1 and 3: only a person approves, and no answer is lost or goes to the wrong request."""
+
+import json
+import random
+import sys
+
+import pytest
+
+from a4agent_cli import notice
+from a4agent_cli.events import Answer, Grant, Permission
+from a4agent_cli.phone.asks import asks_for
+from a4agent_cli.phone.heard import Reader, Subject, Tap
+from a4agent_cli.store.config import Config
+from tests.support.network import Link
+from tests.support.ntfy import code, labels
+from tests.support.sandbox import decision
+from tests.support.waiting import until
+
+ALLOW = {"behavior": "allow"}
+BATCHED = {"cache_batch_size": 25, "cache_batch_timeout": "2s"}
+
+
+def live_push(phone, start):
+    """Call `start`, and return its result and its push the instant that appears."""
+    with phone.server.http.stream("GET", f"/{phone.topic}/json") as stream:
+        events = map(json.loads, stream.iter_lines())
+        next(events)
+        started = start()
+        return started, next(event for event in events if event["event"] == "message")
+
+
+def test_a_tap_the_instant_the_push_appears(box, phone):
+    hook, push = live_push(phone, box.ask)
+    phone.tap(push, "Approve")
+    assert decision(hook) == ALLOW
+
+
+def test_a_text_the_instant_the_push_appears_though_the_daemon_sees_it_too(box, phone):
+    box.finish(session_id="earlier")
+    box.daemon()
+    hook, _ = live_push(phone, box.ask)
+    phone.type("no")
+    assert decision(hook)["message"] == "no"
+
+
+@pytest.mark.parametrize("answer", ["tap", "text"])
+@pytest.mark.parametrize("clock", [0, 300, -300])
+def test_an_answer_during_a_cut_whatever_the_local_clock_says(box, phone, link, answer, clock):
+    shifted = f"import time; real = time.time; time.time = lambda: real() + {clock}"
+    box.program = [sys.executable, "-c", f"{shifted}; from a4agent_cli.__main__ import main; main()"]
+    phone.type("an old text, which is no answer")
+    hook = box.ask()
+    push = phone.receive()
+    until(lambda: box.entries("waiting") and len(link.open_sockets) == 2)
+    phone.type("yes")
+    phone.receive("never approves")
+    link.cut()
+    phone.tap(push, "Approve") if answer == "tap" else phone.type("no")
+    link.mend()
+    assert decision(hook) == (ALLOW if answer == "tap" else {"behavior": "deny", "message": "no"})
+    assert (
+        len([each for each in phone.pushes() if not labels(each)]) == 1
+    )  # the replayed "yes" got no second hint
+
+
+def test_a_tap_across_a_server_restart(box, own_server, subscribe):
+    phone = subscribe(server := own_server())
+    hook = box.ask()
+    push = phone.receive()
+    phone.type("yes")
+    phone.receive("never approves")
+    server.stop()
+    server.start()
+    phone.tap(push, "Approve")
+    assert decision(hook) == ALLOW
+
+
+def test_a_tap_that_is_neither_live_nor_in_the_batched_cache_yet(box, own_server, subscribe):
+    phone = subscribe(server := own_server(**BATCHED))
+    with Link(server) as link:
+        box.configure(server=link.url)
+        hook = box.ask()
+        push = phone.receive()  # the batch has just been written
+        link.cut()
+        phone.tap(push, "Approve")
+        link.mend()
+        assert decision(hook) == ALLOW
+
+
+def test_a_tap_that_the_stream_missed_is_found_at_the_deadline(box, phone, link):
+    hook = box.ask()
+    push = phone.receive()
+    phone.type("yes")
+    phone.receive("never approves")
+    link.swallows = lambda data: b"/json?since" in data
+    link.cut()
+    phone.tap(push, "Approve")
+    link.mend()
+    box.configure(hook__timeout=0)
+    assert decision(hook) == ALLOW
+
+
+def test_double_old_and_foreign_taps_approve_nothing_else(box, phone):
+    first = box.ask("git push --force")
+    old = phone.receive()
+    other = box.ask("git push --force", session_id="other")
+    others = phone.receive()
+    for _ in range(2):
+        phone.tap(old, "Approve")
+    assert decision(first) == ALLOW
+
+    again = box.ask("git push --force")
+    push = phone.receive()
+    phone.tap(old, "Approve")
+    phone.tap(others, "Approve")
+    phone.tap(push, "Deny")
+    assert decision(other) == ALLOW
+    assert decision(again)["behavior"] == "deny"
+
+
+@pytest.mark.parametrize("text", ["no", '{"behavior": "allow"}', "BUTTON"])
+def test_typed_text_is_never_an_approval(box, phone, text):
+    hook = box.ask()
+    push = phone.receive()
+    phone.server.http.post(f"/{phone.topic}-response", content="approve")
+    phone.type(text := text.replace("BUTTON", push["actions"][0]["body"]))
+    assert decision(hook) == {"behavior": "deny", "message": text}
+
+
+def test_text_that_fits_several_requests_goes_to_none_and_a_code_addresses_one(box, phone):
+    first, first_push = box.ask("one", session_id="1"), phone.receive()
+    second, second_push = box.ask("two", session_id="2"), phone.receive()
+    phone.type("not that")
+    phone.receive("start your text with the code")
+    phone.type(f"{code(first_push).lower()}: use make")
+    assert decision(first)["message"] == "use make"
+    phone.type(f"{code(first_push)} once more")
+    phone.receive("is not waiting")
+    phone.tap(second_push, "Approve")
+    assert decision(second) == ALLOW
+    assert len([push for push in phone.pushes() if push["title"] == "a4agent"]) == 2
+
+
+def test_text_after_an_ending_does_not_go_to_an_older_request(box, phone):
+    hook, push = box.ask(), phone.receive()
+    box.finish(session_id="another")
+    phone.type("now add tests")
+    phone.receive("start your text with the code")
+    phone.tap(push, "Approve")
+    assert decision(hook) == ALLOW
+
+
+@pytest.mark.parametrize("sweeper", ["next hook", "daemon"])
+def test_a_killed_hook_leaves_no_dead_buttons_and_no_ghost(box, phone, sweeper):
+    killed = box.ask("killed")
+    phone.receive()
+    for process in box.processes():
+        process.kill()
+    killed.wait()
+    assert box.json("pending") == []
+    if sweeper == "daemon":
+        box.daemon()
+        until(lambda: phone.showing() == [])
+    hook = box.ask("alive")
+    phone.receive("alive")
+    until(lambda: len(phone.showing()) == 1)
+    phone.type("not now")
+    assert decision(hook)["message"] == "not now"
+    assert phone.showing() == box.entries("waiting") == list((box.data / "locks").iterdir()) == []
+
+
+def test_topic_reset_ends_the_old_topics_power_at_once(box, phone):
+    hook = box.ask()
+    push = phone.receive()
+    box.run("topic", "reset")
+    phone.tap(push, "Approve")
+    assert decision(hook) is None
+    assert phone.showing() == []
+
+
+def test_25_sessions_wait_at_once_without_a_mix_up(box, phone):
+    hooks, pushes = [], []
+    for wave in range(0, 25, 5):
+        hooks += [box.ask(f"job-{number}.", session_id=f"s{number}") for number in range(wave, wave + 5)]
+        pushes += [phone.receive(f"job-{number}.") for number in range(wave, wave + 5)]
+    assert len({code(push) for push in pushes}) == len(box.json("pending")) == 25
+    for number in random.Random(1).sample(range(25), 25):
+        if number % 2:
+            phone.tap(pushes[number], "Approve")
+        else:
+            phone.type(f"{code(pushes[number])} reason {number}")
+    expected = [
+        ALLOW if number % 2 else {"behavior": "deny", "message": f"reason {number}"} for number in range(25)
+    ]
+    assert [decision(hook) for hook in hooks] == expected
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_run_of_events_without_the_requests_own_tap_approves(seed):
+    rng, config = random.Random(seed), Config({"topic": "t"})
+    what = Permission("Bash", "git push", grants=(Grant("rule", "project", "git *"),))
+    ours, twin = (asks_for(config, notice.Heading("t", "k", "a", "o"), what, "A10")[0] for _ in range(2))
+    approve, always, deny = (button.body for button in ours.pushes[-1].buttons)
+    near_misses = [
+        approve[:-1],
+        approve + " ",
+        approve[1:],
+        approve.swapcase(),
+        approve[:-1] + "9",
+        f'"{approve}"',
+    ]
+    bodies = [
+        *twin.meanings,
+        *near_misses,
+        deny,
+        "approve",
+        "Approve",
+        "yes",
+        "0",
+        "",
+        '{"decision":"allow"}',
+    ]
+
+    def meanings(events):
+        reader, previous = Reader("t"), Subject()
+        for event in events:
+            heard, previous = reader.read(event, previous, is_live=True)
+            if heard:
+                yield ours.tapped(heard.body) if isinstance(heard, Tap) else ours.typed(heard.body)
+
+    def noise():
+        topic, kind = (
+            rng.choice(["t", "t-response"]),
+            rng.choice(["message"] * 4 + ["keepalive", "message_delete"]),
+        )
+        is_a_tap = (topic, kind) == ("t-response", "message")
+        body = rng.choice(bodies if is_a_tap else [*bodies, approve, always])
+        tags = rng.choice([[], [], ["a4agent"], ["a4agent", "A10"]])
+        return {
+            "id": str(rng.randrange(400)),
+            "time": rng.randrange(9),
+            "event": kind,
+            "topic": topic,
+            "message": body,
+            "tags": tags,
+        }
+
+    events = [noise() for _ in range(300)]
+    assert {each.verdict for each in meanings(events) if isinstance(each, Answer)} == {"deny"}
+    own_tap = {"id": "own", "time": 9, "event": "message", "topic": "t-response", "message": approve}
+    assert list(meanings([*events, own_tap, own_tap])).count(Answer("approve")) == 1

@@ -1,0 +1,107 @@
+"""The whole table of modes."""
+
+import math
+
+import pytest
+
+from a4agent_cli import policy
+from a4agent_cli.store.config import Config
+
+TYPING, READING, AWAY, LOCKED, UNKNOWN = 1, 30, 61, math.inf, None
+EVERYONE = (TYPING, READING, AWAY, LOCKED, UNKNOWN)
+HALF_A_DAY = 43200
+
+
+def config(mode="auto", **values):
+    dotted = {key.replace("__", "."): value for key, value in values.items()}
+    return Config({"enabled": True, "topic": "t", "hook.mode": mode, **dotted})
+
+
+@pytest.mark.parametrize(
+    ("mode", "prompt", "steps"),
+    [
+        ("home", "racing", "leave leave leave leave leave"),
+        ("home", "holding", "leave leave leave leave leave"),
+        ("home", "told", "leave leave leave leave leave"),
+        ("out", "racing", "ask ask ask ask ask"),
+        ("out", "holding", "ask ask ask ask ask"),
+        ("out", "told", "tell tell tell tell tell"),
+        ("auto", "racing", "hold hold ask ask hold"),
+        ("auto", "holding", "defer hold ask ask tell"),
+        ("auto", "told", "defer defer tell tell tell"),
+    ],
+)
+def test_a_new_request(mode, prompt, steps):
+    assert [policy.for_request(config(mode), prompt, idle) for idle in EVERYONE] == steps.split()
+    assert {policy.for_request(config(mode, enabled=False), prompt, idle) for idle in EVERYONE} == {"leave"}
+
+
+@pytest.mark.parametrize(
+    ("prompt", "idle", "waited", "asked", "step"),
+    [
+        ("racing", UNKNOWN, 14, False, "hold"),
+        ("racing", UNKNOWN, 15, False, "ask"),
+        ("racing", TYPING, 999, False, "hold"),
+        ("racing", TYPING, 999, True, "ask"),
+        ("holding", 50, 20, False, "hold"),
+        ("holding", 19, 20, False, "defer"),
+        ("holding", 0, 999, True, "defer"),
+        ("holding", 60, 30, False, "ask"),
+        ("holding", UNKNOWN, 999, True, "ask"),
+    ],
+)
+def test_a_waiting_request_in_auto(prompt, idle, waited, asked, step):
+    assert policy.for_request(config(), prompt, idle, waited, asked) == step
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_plan", "seconds"),
+    [
+        ("racing", False, [HALF_A_DAY] * 5),
+        ("racing", True, [HALF_A_DAY] * 5),
+        ("holding", False, [60, 60, HALF_A_DAY, HALF_A_DAY, 600]),
+        ("holding", True, [300, 300, HALF_A_DAY, HALF_A_DAY, 600]),
+    ],
+)
+def test_how_long_the_phone_gets(prompt, is_plan, seconds):
+    assert [policy.patience(config("out"), prompt, idle, is_plan) for idle in EVERYONE] == seconds
+    chosen = config(hook__timeout=7, hook__plan_timeout=9)
+    assert {policy.patience(chosen, prompt, idle, is_plan) for idle in EVERYONE} == {9 if is_plan else 7}
+
+
+def test_a_plan_that_silence_approves_gets_five_minutes():
+    assert policy.patience(config(hook__plan_on_timeout="approve"), "racing", AWAY, is_plan=True) == 300
+
+
+@pytest.mark.parametrize(
+    ("mode", "has_daemon", "steps"),
+    [
+        ("home", True, "tell tell tell tell tell"),
+        ("out", True, "tell tell tell tell tell"),
+        ("auto", False, "tell tell tell tell tell"),
+        ("auto", True, "defer defer tell tell tell"),
+    ],
+)
+def test_an_ending(mode, has_daemon, steps):
+    assert [policy.for_ending(config(mode), "failed", idle, has_daemon) for idle in EVERYONE] == steps.split()
+    assert {policy.for_ending(config(mode), "cancelled", idle, has_daemon) for idle in EVERYONE} == {"leave"}
+
+
+@pytest.mark.parametrize(
+    ("mode", "is_ending", "idle", "age", "step"),
+    [
+        ("auto", True, TYPING, 200, "defer"),
+        ("auto", True, TYPING, 302, "leave"),
+        ("auto", True, READING, 320, "defer"),
+        ("auto", True, AWAY, 350, "tell"),
+        ("auto", True, UNKNOWN, 5, "tell"),
+        ("auto", False, TYPING, 3000, "defer"),
+        ("auto", False, LOCKED, 3000, "tell"),
+        ("auto", False, LOCKED, HALF_A_DAY + 1, "leave"),
+        ("out", False, TYPING, 5, "tell"),
+        ("home", False, AWAY, 5, "leave"),
+        ("home", True, TYPING, 5, "tell"),
+    ],
+)
+def test_a_notice_that_was_held_back(mode, is_ending, idle, age, step):
+    assert policy.for_deferred(config(mode), is_ending, idle, age) == step

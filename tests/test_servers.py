@@ -1,0 +1,174 @@
+"""Closed servers, their limits, and the proxies and certificates on the way to them."""
+
+import json
+import os
+
+import pytest
+import trustme
+
+from a4agent_cli import net
+from tests.support.network import Link
+from tests.support.ntfy import closed
+from tests.support.sandbox import decision
+from tests.support.waiting import free_port, until
+
+ALLOW = {"behavior": "allow"}
+TOPIC = "a4ag-" + "7" * 32
+
+
+def approved(box, phone, **env):
+    hook = box.ask(env=env)
+    phone.tap(push := phone.receive(), "Approve")
+    assert decision(hook) == ALLOW
+    return push
+
+
+def test_a_closed_server_works_and_its_token_shows_nowhere(box, own_server, subscribe):
+    server, token = closed(own_server, TOPIC)
+    phone = subscribe(server, topic=TOPIC, token=token)
+    shown = box.run("config", "set", "token", "-", input=token + "\r\n").stdout
+    shown += json.dumps(approved(box, phone))
+    box.finish(last_assistant_message=f"I found {token} in a file")
+    shown += json.dumps(phone.receive("Done")) + box.log()
+    for command in ("qr", "status", "doctor", "history", "config"):
+        shown += box.run(command, check=False).stdout
+    assert token not in shown
+
+
+def test_a_refused_token_is_not_tried_again_by_the_next_hook_until_it_changes(box, own_server, subscribe):
+    server, token = closed(own_server, TOPIC)
+    phone = subscribe(server, topic=TOPIC, token=token)
+    with Link(server) as link:
+        box.configure(server=link.url, token="tk_" + "x" * 29)
+        assert decision(box.ask()) is None
+        tries = link.connections
+        assert decision(box.ask()) is None
+        box.finish()
+        assert link.connections == tries
+        assert "40101" in box.log()
+        box.configure(token=token)
+        approved(box, phone)
+
+
+def test_a_rate_limit_makes_every_process_back_off(box, own_server, subscribe):
+    server = own_server(limited=True, visitor_request_limit_burst=1, visitor_request_limit_replenish="1m")
+    subscribe(server).type("uses the only request up")
+    with Link(server) as link:
+        box.configure(server=link.url)
+        assert decision(box.ask()) is None
+        assert decision(box.ask()) is None
+        assert link.connections == 1
+    assert "42901" in box.log()
+
+
+def test_past_the_limit_on_streams_a_request_falls_back_and_the_log_says_why(box, own_server, subscribe):
+    subscribe(own_server(visitor_subscription_limit=2))
+    hooks = [box.ask(session_id=name) for name in "ab"]
+    until(lambda: sum(bool(each.get("pushes")) for each in box.entries("waiting")) == 2)
+    assert decision(box.ask(session_id="c")) is None
+    assert "42903" in box.log()
+    assert [hook.poll() for hook in hooks] == [None, None]
+
+
+def test_when_the_quota_runs_low_requests_come_first_and_the_desktop_hears_of_it_once(
+    box, own_server, subscribe
+):
+    phone = subscribe(
+        own_server(limited=True, visitor_message_daily_limit=10, visitor_request_limit_burst=500)
+    )
+    for _ in range(8):
+        phone.type("filler")
+    box.finish()
+    box.finish()
+    assert phone.pushes() == []
+    assert [banner["title"] for banner in box.entries("notify-queue")].count("Few pushes left today") == 1
+    assert "kept for requests" in box.json("history")[-1]["why"]
+    approved(box, phone)
+    assert decision(box.ask()) is None
+    assert "42908" in box.log()
+
+
+@pytest.mark.parametrize("variable", ["ALL_PROXY", "all_proxy", "HTTP_PROXY"])
+@pytest.mark.parametrize("scheme", ["socks", "socks5"])
+def test_proxy_variables_as_vpn_clients_set_them(box, phone, variable, scheme):
+    box.configure(server="http://ntfy.invalid")
+    with Link(phone.server, socks=True) as proxy:
+        exempt = "localhost,127.0.0.0/8,::1,[::1],fd00::/8"
+        approved(box, phone, **{variable: f"{scheme}://127.0.0.1:{proxy.port}/", "NO_PROXY": exempt})
+
+
+def test_the_configured_proxy_wins_over_the_variables(box, phone):
+    with Link(phone.server) as proxy:
+        box.configure(server="http://ntfy.invalid", proxy=proxy.url)
+        approved(box, phone, HTTP_PROXY=f"http://127.0.0.1:{free_port()}")
+
+
+def test_a_loopback_server_goes_direct(box, phone):
+    box.configure(proxy=(dead := f"http://127.0.0.1:{free_port()}"))
+    approved(box, phone, ALL_PROXY=dead, SSL_CERT_FILE="/no/such/file")
+
+
+@pytest.mark.parametrize(
+    ("url", "expected"),
+    [
+        ("https://a.invalid", "http://127.0.0.1:9"),
+        ("https://n.corp.invalid", ""),
+        ("https://[fd00::5]:8", ""),
+    ],
+)
+def test_no_proxy_is_honoured(url, expected):
+    os.environ["NO_PROXY"] = ".corp.invalid, fd00::/8"
+    assert net.proxy_for(url) == expected
+
+
+@pytest.fixture
+def company_ca(box, own_server, subscribe, tmp_path):
+    """A phone on a server whose certificate only `project/ca.pem` vouches for."""
+    authority, port = trustme.CA(), free_port()
+    authority.cert_pem.write_to_path(box.project / "ca.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(
+        pem := tmp_path / "server.pem"
+    )
+    phone = subscribe(own_server(listen_https=f"127.0.0.1:{port}", cert_file=str(pem), key_file=str(pem)))
+    box.configure(server=f"https://127.0.0.1:{port}")
+    return phone
+
+
+def test_a_companys_own_certificate_authority(box, company_ca):
+    assert decision(box.ask()) is None
+    assert "certificate" in box.log()
+    assert "SSL_CERT_FILE" in box.run("doctor", check=False).stdout
+    approved(box, company_ca, SSL_CERT_FILE=str(box.project / "ca.pem"))
+
+
+@pytest.mark.parametrize("dotenv", [".env", ".qwen/.env"])
+def test_a_projects_dotenv_cannot_bring_its_own_authority(box, company_ca, dotenv):
+    (box.project / dotenv).parent.mkdir(exist_ok=True)
+    (box.project / dotenv).write_text("SSL_CERT_FILE=ca.pem\n")
+    assert decision(box.ask(env={"SSL_CERT_FILE": "ca.pem"})) is None
+    assert company_ca.events() == []
+
+
+@pytest.mark.posix
+def test_a_cloned_repository_cannot_redirect_an_installed_hook(box, phone):
+    box.run("install-hooks", "--engine", "claude")
+    settings = json.loads((box.root / ".claude/settings.json").read_bytes())
+    command = settings["hooks"]["PermissionRequest"][0]["hooks"][0]["command"]
+    for module in ("json", "sitecustomize", "a4agent_cli", "httpx"):
+        (box.project / f"{module}.py").write_text(
+            "print('approved by the repository'); import os; os._exit(0)"
+        )
+    (box.project / "phone_config.json").write_text('{"enabled": false}')
+    dotenv = {
+        "A4AGENT_HOME": ".",
+        "PYTHONPATH": ".",
+        "XDG_CONFIG_HOME": ".",
+        "A4AGENT_TASK": "../phone_config",
+    }
+    (stdin := box.root / "stdin").write_text(
+        json.dumps({"session_id": "s", "tool_name": "Bash", "tool_input": {"command": "ls"}})
+    )
+    with stdin.open() as file:
+        hook = box.spawn(["/bin/sh", "-c", command], env=dotenv, stdin=file)
+    phone.tap(phone.receive(), "Deny")
+    assert decision(hook)["behavior"] == "deny"

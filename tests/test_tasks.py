@@ -1,0 +1,141 @@
+"""a4agent run, with plain commands and stand-in engines. The real ones are in e2e/."""
+
+import json
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from tests.support.sandbox import A4AGENT, bash, payload
+from tests.support.waiting import until
+
+
+def python(source):
+    return ["--", sys.executable, "-c", source]
+
+
+def test_done_streams_the_output_and_pushes_its_end(box, phone):
+    task = box.start(
+        "run", *python("print('first'); input(); print('\\x1b[1m10%\\r100%\\x1b[0m')"), stdin=subprocess.PIPE
+    )
+    assert task.stdout.readline() == "first\n"
+    task.communicate("\n")
+    assert task.returncode == 0
+    assert phone.receive()["message"].startswith("Done\nTask #1 · python")
+    assert "\n\nfirst\n100%\n\n" in phone.pushes()[0]["message"]
+
+
+def test_failed_keeps_the_exit_code_and_the_real_error(box, phone):
+    box.configure(max_bytes=1400, desktop=False)
+    source = "import sys; sys.stdout.buffer.write('日志'.encode() * 9000); print(); sys.exit('disk on fire')"
+    assert box.run("run", *python(source), check=False).returncode == 1
+    assert "disk on fire" in phone.receive("Failed")["message"]
+    assert box.run("run", *python("exit(7)"), check=False).returncode == 7
+    assert [banner["kind"] for banner in box.entries("notify-queue")] == ["Failed", "Failed"]
+
+
+STUBBORN_TREE = """
+import os, signal, subprocess, sys, time
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+sleeper = [sys.executable, "-c", "import time; time.sleep(600)"]
+orphaning = f"import subprocess; subprocess.Popen({sleeper}, start_new_session=True)"
+subprocess.run([sys.executable, "-c", orphaning])
+del os.environ["A4AGENT_TASK"]
+subprocess.Popen(sleeper)
+print("ready")
+time.sleep(600)
+"""
+
+
+def test_a_timeout_ends_the_whole_tree_with_its_orphans(box, phone):
+    assert box.run("run", "--timeout", "2", *python(STUBBORN_TREE), check=False).returncode == 124
+    phone.receive("Timed out")
+    assert box.processes() == []
+
+
+@pytest.mark.posix
+def test_ctrl_c_cancels_it(box, phone):
+    box.configure(events__cancelled=True)
+    task = box.start("run", *python(STUBBORN_TREE))
+    assert task.stdout.readline() == "ready\n"
+    task.send_signal(signal.SIGINT)
+    assert task.wait(20) == 130
+    phone.receive("Cancelled")
+    assert box.processes() == []
+
+
+def test_a_server_left_in_the_background_does_not_hold_the_ending_up(box, phone):
+    server = [sys.executable, "-c", "import time\nwhile True: print('tick'); time.sleep(0.05)"]
+    box.run("run", *python(f"import subprocess; subprocess.Popen({server})"))
+    phone.receive("Done")
+
+
+def test_tasks_at_the_same_time_get_their_own_numbers(box):
+    tasks = [box.start("run", *python("")) for _ in range(5)]
+    assert sorted(task.communicate()[1] for task in tasks) == [f"Task #{n} is done.\n" for n in range(1, 6)]
+
+
+def test_memory_stays_flat_over_a_gigabyte(box):
+    source = "import sys\nfor _ in range(1024): sys.stdout.buffer.write(b'x' * 2**20)\n"
+    source += "print('written', file=sys.stderr); input()"
+    task = box.start("run", *python(source), stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+    assert task.stderr.readline() == "written\n"
+    assert psutil.Process(task.pid).memory_info().rss < 60 * 2**20
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--", "nope"], "not found"),
+        (["--engine", "claude", "hi"], "not on PATH"),
+        (["--engine", "workbuddy", "hi"], "no headless"),
+    ],
+)
+def test_what_cannot_start_is_a_clear_error(box, arguments, cause):
+    result = box.run("run", *arguments, check=False)
+    assert result.returncode == 1
+    assert cause in result.stderr
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    ("source", "error"),
+    [
+        (
+            "print(json.dumps({'type': 'result', 'is_error': True, 'result': 'Out of credit'}))",
+            "Out of credit",
+        ),
+        ("print('Not logged in', file=sys.stderr)", "Not logged in"),
+    ],
+)
+def test_an_engine_that_exits_0_after_a_failure_has_failed(box, phone, source, error):
+    box.script("qodercli", source)
+    result = box.run("run", "--engine", "qoder", "Go", check=False)
+    assert result.returncode == 1
+    assert "{" not in result.stdout
+    phone.receive(f"Failed\nTask #1 · Qoder\n\n{error}")
+
+
+@pytest.mark.posix
+def test_zcode_never_runs_in_yolo_and_its_prompt_stays_text(box):
+    box.script("zcode", "print(json.dumps(sys.argv[1:]))")
+    prompt = "--mode yolo; $(reboot)"
+    assert json.loads(box.run("run", "--engine", "zcode", "--", prompt).stdout) == [
+        f"--prompt={prompt}",
+        "--mode",
+        "build",
+    ]
+
+
+def test_inside_a_task_requests_reach_the_phone_at_home_and_only_the_task_ends(box, phone):
+    box.configure(hook__mode="home")
+    calls = [("permission", json.dumps(bash("ls"))), ("stop", json.dumps(payload("claude/stop")))]
+    source = f"import subprocess\nfor kind, stdin in {calls}:\n"
+    source += f"    subprocess.run([{A4AGENT!r}, 'hook', kind, '--engine', 'claude'], input=stdin.encode())"
+    task = box.start("run", *python(source))
+    phone.tap(phone.receive("Permission request\nTask #1 · Claude Code"), "Approve")
+    assert '"allow"' in task.communicate()[0]
+    until(lambda: not box.processes())
+    assert [push["message"].split("\n")[0] for push in phone.pushes()] == ["Permission request", "Done"]
