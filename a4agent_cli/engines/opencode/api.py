@@ -61,7 +61,7 @@ class Api(ABC):
             response = self._http.request(method, path, json=body, params=query)
             if response.status_code in (404, 409):
                 raise Gone(f"OpenCode no longer knows {path}")
-            return response.raise_for_status().json() if response.content else None
+            return response.json() if response.raise_for_status().content else None
         except net.FAILURES as error:
             raise Problem(f"OpenCode failed on {path}: {error}") from error
 

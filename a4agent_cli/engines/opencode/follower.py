@@ -53,6 +53,7 @@ class Sessions:
         kind, session = happening.kind, happening.session
         if kind == "connected":
             self._catch_up(api)
+            log.note(self._home, "following OpenCode")
         elif kind == "started" and session not in self._busy:
             self._busy[session] = happening
             self._in_background(self._announce_start, api, happening)
