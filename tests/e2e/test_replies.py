@@ -1,0 +1,72 @@
+import pytest
+
+from tests.e2e.agents import Claude, CodeBuddy, Codex, Dsh, DshWeb, OpenCode, OpenCode1, OpenCode2, Qwen
+from tests.e2e.checks import heading, kinds_pushed, on
+from tests.e2e.model import Failure
+from tests.e2e.terminal import Terminal
+
+
+def remembering(request):
+    return "They are added." if "It is written." in request else "Added to what?"
+
+
+@pytest.fixture
+def agent(agent, box):
+    if not isinstance(agent, OpenCode):  # which has one already
+        box.daemon()
+    return agent
+
+
+@on(Claude, Codex, OpenCode2, OpenCode1, DshWeb)
+def test_a_conversation_goes_on_in_the_open_session(agent, model, phone, box):
+    box.run("config", "set", "reply.enabled", "true")
+    session = agent.open(model.script("Write the parser", "It is written."))
+    title = phone.receive("It is written.")["title"]
+
+    phone.type(model.script("Now break it", Failure("The model is out of order")))
+    phone.receive("The model is out of order")
+    phone.type(model.script("Now add tests", "They are added."))
+
+    assert heading(phone.receive("They are added.")) == [title, "Done", agent.app]
+    assert kinds_pushed(phone) == ["Done", "Failed", "Done"]
+    if isinstance(session, Terminal):
+        session.sees("They are added.")
+
+
+@on(Claude, Codex, CodeBuddy, Qwen, OpenCode2)
+def test_a_closed_session_is_resumed(agent, model, phone, box):
+    box.run("config", "set", "reply.enabled", "true")
+    terminal = agent.in_terminal(model.script("Write the parser", "It is written."))
+    phone.receive("It is written.")
+    terminal.close()
+
+    phone.type(model.script("Now add tests", remembering))
+
+    phone.receive("They are added.")
+    assert kinds_pushed(phone) == ["Done", "Done"]
+
+
+@on(Dsh, OpenCode1, OpenCode2)
+def test_a_task_is_continued(agent, model, phone, box):
+    box.run("config", "set", "reply.enabled", "true")
+    box.run("run", "--engine", agent.engine, model.script("Write the parser", "It is written."))
+    phone.receive("It is written.")
+    if isinstance(agent, OpenCode2):
+        agent.service("stop")  # so that there is no server to hand the reply to
+
+    phone.type(model.script("Now add tests", remembering))
+
+    phone.receive("They are added.")
+    assert kinds_pushed(phone) == ["Done", "Done"]
+
+
+@on(Claude, Codex, OpenCode2, DshWeb)
+def test_with_replies_off_nothing_reaches_the_model(agent, model, phone):
+    agent.open(model.script("Write the parser", "It is written."))
+    phone.receive("It is written.")
+
+    phone.type("Now add tests")
+
+    phone.receive("reply.enabled")
+    assert kinds_pushed(phone).count("Done") == 1
+    assert not model.heard("Now add tests")
