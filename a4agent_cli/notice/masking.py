@@ -8,42 +8,46 @@ import re
 MASK = "***"
 RUN = r"""[^\s\x00-\x1f\x7f;&|<>()`'"\\${}]"""
 QUOTE = r"""(?:\\?["'])?"""
-SECRET_NAME = (
-    r"(?:pass(?:word|wd|phrase)|[_-]pass|_pwd|secret|token|credentials?|_auth"
-    r"|(?:api|access|secret|private|account|auth|master|signing|encryption|license|app)[_-]?key|_key(?:_base)?)"
+NAME = (
+    r"(?i:pass(?:word|wd|phrase|code)|[_-]pass|_pwd|secret(?:-string)?|token|credentials?|_auth|(?-i:_KEY)"
+    r"|(?:api|access|secret|private|account|auth|master|consumer|encryption|license|app)[_-]?key(?:_base)?)"
 )
-# After a space the next word may be a command, so it must look like a secret: not letters alone.
+SECRET = rf"(?P<secret>{RUN}+(?:\${RUN}+)*)"
+# In prose or before a command the next word is no secret, so it must look like one: not letters alone.
 UNLIKE_A_WORD = rf"(?={RUN}*[^\sA-Za-z./_-])"
+ARGUMENTS = r"(?: [^\s;|&]{1,100}){0,8}"
 
 KEY_SHAPES = (
-    r"(?:sk|rk|pk)[-_](?=[\w-]{0,40}\d)[\w-]{20,}",
-    r"(?:gh[pousr]|github_pat|hf|npm|gsk|whsec|dop_v1|shpat)_\w{20,}",
-    r"(?:glpat|xox[a-z]|xapp|pypi|xai|a4ag)-[\w-]{16,}",
+    r"(?:sk|rk)[-_](?=[\w-]{0,40}[\dA-Z])[\w-]{20,}",
+    r"(?:gh[pousr]|github_pat|hf|npm|gsk|whsec|dop_v1|shpat|dckr_pat)_(?=\w{0,40}[\dA-Z])\w{20,}",
+    r"(?:gl(?:pat|dt|rt|ft|cbt|imt|ptt|oas|soat|agent)|xox[a-z]|xapp|xai|a4ag)-[\w-]{16,}",
+    r"(?:pypi-Ag|AIza|ya29\.|SG\.|GR1348941)[\w.-]{20,}",
     r"tk_[a-z0-9]{29}",
-    r"(?:AKIA|ASIA|LTAI|AKID)[A-Za-z0-9]{12,}",
-    r"(?:AIza|ya29\.|SG\.)[\w.-]{30,}",
-    r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
+    r"(?:AKIA|ASIA|ABIA|ACCA|LTAI|AKID|AKCp)[A-Za-z0-9]{12,}",
+    r"eyJ[\w-]{8,500}\.[\w-]{8,}=*(?:\.[\w-]*)?",
+    r"[MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27,}",
+    r"SK[0-9a-f]{32}|[0-9a-f]{32}-us\d\d?",
     r"(?<=hooks\.slack\.com/services/)[\w/]+",
     r"\d{8,10}:AA[\w-]{30,}",
 )
 
-# Each rule has words that the text must contain, which spares most hooks from compiling any.
+# Each rule has words of which the text must contain one, which spares most hooks from compiling any.
 NAMES = ("pass", "pwd", "secret", "token", "credential", "auth", "key")
 RULES = (
-    (NAMES, rf"(?i){SECRET_NAME}{QUOTE}=(?!=){QUOTE}(?P<secret>{RUN}+(?:\${RUN}+)*)"),
-    (NAMES, rf"""(?i){SECRET_NAME}{QUOTE} ?(?::=?|=>?) ?\\?["'](?P<secret>{RUN}+(?:\${RUN}+)*)"""),
-    (NAMES, rf"(?i){SECRET_NAME}{QUOTE} ?[:=] ?{UNLIKE_A_WORD}(?P<secret>{RUN}{{6,}})(?![(\w])"),
-    (NAMES, rf"(?i)(?:--|aws_)(?:[a-z]+[_-]){{0,3}}{SECRET_NAME} {QUOTE}(?!-)(?P<secret>{RUN}{{4,}})"),
-    (
-        ("authorization",),
-        rf"(?i)authorization{QUOTE}: ?{QUOTE}(?:bearer|basic|token) (?P<secret>{RUN}{{6,}})",
-    ),
+    (NAMES, rf"{NAME}{QUOTE}=(?!=){QUOTE}{SECRET}"),
+    (NAMES, rf"""{NAME}{QUOTE} ?(?::=?|=>?) ?\\?["']{SECRET}"""),
+    (NAMES, rf"{NAME}{QUOTE} ?[:=] ?{UNLIKE_A_WORD}(?P<secret>{RUN}{{6,}})(?![(\w])"),
+    (NAMES, rf"(?:\s--?(?!-|no-)|\baws_)[\w-]{{0,30}}?(?:{NAME}|(?<=-)pass) {QUOTE}(?!-){SECRET}"),
+    (("authorization",), rf"(?i)authorization{QUOTE}: ?{QUOTE}(?:bearer|basic|token) {SECRET}"),
     (("bearer",), rf"(?i)\bbearer {UNLIKE_A_WORD}(?P<secret>{RUN}{{8,}})"),
     (("://",), rf"://[^\s/:@]{{0,200}}:(?P<secret>(?:(?!/){RUN}|\$(?=\w)){{1,200}})@"),
-    (("curl",), rf"(?:\s-u|--user) ?{QUOTE}[\w.@-]{{1,100}}:(?!\d+\b)(?P<secret>{RUN}+)"),
+    (("curl", "auth"), rf"(?:\s-u|--user|-auth) ?{QUOTE}[\w.@-]{{1,100}}:(?!\d+\b){SECRET}"),
+    (("mysql", "7z", "rar"), rf"\b(?:mysql\w*|7z[ar]?|rar){ARGUMENTS} -p{QUOTE}{SECRET}"),
+    (("login", "sshpass"), rf"\b(?:(?<= )login{ARGUMENTS}|sshpass) -p ?{QUOTE}{SECRET}"),
+    (("redis-",), rf"\bredis-\w+{ARGUMENTS} -a {QUOTE}{SECRET}"),
     (
-        ("mysql", "sshpass"),
-        rf"(?:\bmysql\w*(?: [^\s;|&]{{1,100}}){{0,8}} -p|sshpass -p ?){QUOTE}(?P<secret>{RUN}+)",
+        ("-stdin", "--with-token"),
+        rf"\becho (?:-n )?{QUOTE}{SECRET}{QUOTE} ?\|{ARGUMENTS} --(?:\w+-stdin|with-token)",
     ),
 )
 PRIVATE_KEY = r"(?s)(-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,8}-----)(.*?)(?=-----END|\Z)"
@@ -51,7 +55,7 @@ KEY_LINE = (
     r"(?<![\w+/])(?=[a-z0-9+/]{0,63}[A-Z])[A-Za-z0-9+/]{16,}=*|(?<![\w+/])[A-Za-z0-9+/]+=+(?=\s|\\n|\Z)"
 )
 # A place or a plain value says what a command does, and is no secret.
-HARMLESS = r"(?:~|\.{1,2})(?:/\S*)?|/[a-z0-9_./*-]*|true|false|none|null|[01]"
+HARMLESS = r"(?:~|\.{1,2})(?:/\S*)?|@?[a-z_.-]*/[a-z0-9_./*-]*|(?i:true|false|none|null)|[01]"
 
 
 def mask(text: str) -> str:
