@@ -156,7 +156,7 @@ trust_level = "trusted"
         terminal = Terminal(self.box, "codex", "--no-daemon")
         terminal.sees("Hooks need review")
         terminal.press("2", "Enter")  # Trust all and continue
-        terminal.sees("Ask Codex")
+        until(lambda: "trusted_hash" in (self.box.root / ".codex/config.toml").read_text(), terminal.screen)
         terminal.close()
 
     def touch(self, name):

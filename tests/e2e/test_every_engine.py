@@ -52,7 +52,7 @@ def test_a_tapped_option_reaches_the_model(agent, model, phone):
 def test_a_model_error_is_reported_once_as_failed(agent, model, phone):
     agent.open(model.script("Try your luck", Failure("The model is out of order")))
 
-    phone.receive("The model is out of order")
+    assert "{" not in phone.receive("The model is out of order")["message"]
     assert kinds_pushed(phone) == ["Failed"]
 
 

@@ -38,3 +38,12 @@ def test_an_engine_that_asks_nobody_when_headless_runs_nothing_unapproved(agent,
 
     assert not agent.made("no.txt")
     assert kinds_pushed(phone) == ["Done"]
+
+
+@on(OpenCode1)
+def test_a_turn_that_ends_at_a_refused_permission_has_failed(agent, model, phone, box):
+    prompt = model.script("Create a file", agent.touch("no.txt"))
+    assert box.run("run", "--engine", "opencode", prompt, check=False).returncode == 1
+
+    assert heading(phone.receive("touch no.txt"))[1] == "Failed"
+    assert not agent.made("no.txt")

@@ -4,7 +4,7 @@ import json
 import os
 from contextlib import suppress
 
-from a4agent_cli.engines.codex.rollout import FOLDER
+from a4agent_cli.engines.codex.rollout import FOLDER, error_text
 from a4agent_cli.engines.protocol import Fault, Launch, Progress, refuse_batch_text, text_at
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session
@@ -30,7 +30,7 @@ def read(line: Json) -> Progress:
     if kind == "turn.completed":
         return Progress(outcome="success")
     if kind == "turn.failed":
-        return Progress(text_at(line["error"], "message"), outcome="failed")
+        return Progress(error_text(line["error"]), outcome="failed")
     if kind == "item.completed" and item.get("type") == "agent_message":
         return Progress(item["text"])
     if kind == "item.started":

@@ -1,5 +1,6 @@
 """What Codex tells only in its transcript."""
 
+import json
 import os
 import re
 import time
@@ -7,6 +8,7 @@ from contextlib import suppress
 
 from a4agent_cli.engines import transcript
 from a4agent_cli.engines.protocol import folder_at, joined_text, text_at
+from a4agent_cli.store.files import Json
 
 FOLDER = folder_at("~/.codex", "CODEX_HOME")
 LONGEST_RETRYING = 900
@@ -48,9 +50,17 @@ def await_error(path: str, turn: str) -> str:
     while os.path.exists(path) and time.monotonic() < deadline:
         for event in (row["payload"] for row in rows):
             if event.get("turn_id") == turn and event.get("type") in ("task_complete", "turn_aborted"):
-                return text_at(event.get("error") or {}, "message")
+                return error_text(event.get("error") or {})
             if event.get("turn_id") == turn and event.get("type") == "task_started":
                 break
         time.sleep(0.2)
         rows = tail.new_rows(b'"event_msg"')
     return ""
+
+
+def error_text(error: Json) -> str:
+    """For a refused request, Codex's message is the provider's whole JSON body."""
+    message = text_at(error, "message")
+    with suppress(ValueError, LookupError, TypeError):
+        return str(json.loads(message)["error"]["message"])
+    return message

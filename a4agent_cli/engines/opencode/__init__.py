@@ -12,6 +12,8 @@ from a4agent_cli.install.switch import Switch
 from a4agent_cli.store.files import Json
 from a4agent_cli.store.home import Home
 
+REFUSED = "The user rejected permission to use this specific tool call."  # 1.x then gives up, with exit 0
+
 
 def _folder() -> str:
     return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "opencode")
@@ -81,7 +83,12 @@ def _read(line: Json) -> Progress:
         )
         return Progress(message, session=session, outcome="failed")
     if kind == "tool_use":
-        return Progress(activity=tools.brief(part["tool"], part["state"].get("input")), session=session)
+        call = tools.brief(part["tool"], part["state"].get("input"))
+        if part["state"].get("error") == REFUSED:
+            return Progress(
+                f"It stopped at a permission that it can't ask for: {call}", "", session, "failed"
+            )
+        return Progress(activity=call, session=session)
     return Progress(text_at(part, "text") if kind == "text" else "", session=session)
 
 

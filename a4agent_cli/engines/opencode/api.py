@@ -106,5 +106,10 @@ def with_grants(permission: Permission, patterns: list[str]) -> Permission:
     return permission._replace(grants=tuple(grants))
 
 
+def hunks(diff: str) -> str:
+    """A diff without its header, which only repeats the path."""
+    return "".join(diff.partition("@@")[1:])
+
+
 def decision(answer: Answer) -> str:
     return {"approve": "once", "always": "always"}.get(answer.verdict, "reject")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from a4agent_cli.engines import tools
-from a4agent_cli.engines.opencode.api import Api, Gone, Happening, decision, new_session, with_grants
+from a4agent_cli.engines.opencode.api import Api, Gone, Happening, decision, hunks, new_session, with_grants
 from a4agent_cli.engines.protocol import joined_text, text_at
 from a4agent_cli.events import Answer, Finished, Permission, Plan, Request, Session
 from a4agent_cli.store.files import Json
@@ -112,7 +112,7 @@ class V1(Api):
         name, metadata = asked.body["permission"], asked.body.get("metadata") or {}
         patterns = "\n".join(asked.body["patterns"])
         if "diff" in metadata:
-            return Permission(name, patterns, metadata["diff"].partition("@@")[2])
+            return Permission(name, patterns, hunks(metadata["diff"]))
         if name == "bash":  # the patterns are fragments, which can lack a redirection
             return tools.permission(name, metadata if "command" in metadata else None)
         if not (call := asked.body.get("tool")):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from a4agent_cli.engines import tools
-from a4agent_cli.engines.opencode.api import Api, Gone, Happening, decision, new_session, with_grants
+from a4agent_cli.engines.opencode.api import Api, Gone, Happening, decision, hunks, new_session, with_grants
 from a4agent_cli.engines.protocol import joined_text, text_at
 from a4agent_cli.events import Answer, Finished, Permission, Query, Question, Request, Session
 from a4agent_cli.store.files import Json
@@ -97,9 +97,7 @@ class V2(Api):
         action, source = asked.body["action"], asked.body.get("source") or {}
         resources = "\n".join(asked.body["resources"])
         if files := asked.body.get("metadata", {}).get("files"):
-            return Permission(
-                action, resources, "\n".join(file["patch"].partition("@@")[2] for file in files)
-            )
+            return Permission(action, resources, "\n".join(hunks(file["patch"]) for file in files))
         if "messageID" not in source:
             return Permission(action, "" if action == "shell" else resources)
         # The resources are fragments, which can lack a `cd` or a redirection.
