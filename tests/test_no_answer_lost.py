@@ -100,6 +100,18 @@ def test_a_tap_that_the_stream_missed_is_found_at_the_deadline(box, phone, link)
     assert decision(hook) == ALLOW
 
 
+def test_the_first_of_two_answers_wins_though_both_arrive_together(box, phone, link):
+    hook = box.ask()
+    push = phone.receive()
+    phone.type("yes")
+    phone.receive("never approves")
+    link.cut()
+    phone.type("no")
+    phone.tap(push, "Approve")
+    link.mend()
+    assert decision(hook)["behavior"] == "deny"
+
+
 def test_double_old_and_foreign_taps_approve_nothing_else(box, phone):
     first = box.ask("git push --force")
     old = phone.receive()

@@ -91,11 +91,12 @@ def test_memory_stays_flat_over_a_gigabyte(box):
         (["--", "nope"], "not found"),
         (["--engine", "claude", "hi"], "not on PATH"),
         (["--engine", "workbuddy", "hi"], "no headless"),
+        (["--engine", "claude", "hi", "--timeout", "5"], "before the prompt"),
     ],
 )
 def test_what_cannot_start_is_a_clear_error(box, arguments, cause):
     result = box.run("run", *arguments, check=False)
-    assert result.returncode == 1
+    assert result.returncode != 0
     assert cause in result.stderr
 
 
@@ -121,8 +122,8 @@ def test_an_engine_that_exits_0_after_a_failure_has_failed(box, phone, source, e
 @pytest.mark.posix
 def test_zcode_never_runs_in_yolo_and_its_prompt_stays_text(box):
     box.script("zcode", "print(json.dumps(sys.argv[1:]))")
-    prompt = "--mode yolo; $(reboot)"
-    assert json.loads(box.run("run", "--engine", "zcode", "--", prompt).stdout) == [
+    prompt = "- fix the --mode yolo; $(reboot)"
+    assert json.loads(box.run("run", "--engine", "zcode", prompt).stdout) == [
         f"--prompt={prompt}",
         "--mode",
         "build",

@@ -8,6 +8,9 @@ from collections.abc import Sequence
 
 import click
 
+# Else `-h` would be found inside any text that starts with a dash.
+TAKES_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -37,7 +40,7 @@ def read_secret(name: str) -> str:
 
 def progress(text: str) -> None:
     """Rewrite the current line of a terminal; empty text clears it."""
-    if sys.stderr.isatty():
+    if sys.stderr and sys.stderr.isatty():  # pythonw has none
         click.echo(f"\r{text:<70}\r", nl=False, err=True)
 
 

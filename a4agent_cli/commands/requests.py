@@ -35,7 +35,7 @@ def pending(home: Home, as_json: bool) -> None:
     )
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+@click.command(context_settings=console.TAKES_TEXT)
 @click.argument("code")
 @click.argument("words", nargs=-1, required=True, metavar="approve|always|deny|TEXT")
 @click.pass_obj
@@ -54,11 +54,11 @@ def answer(home: Home, code: str, words: tuple[str, ...]) -> None:
     )
 
     deadline = time.monotonic() + PICK_UP_PATIENCE
-    while (now := _find(home, code)) and now.get("letters") == request.get("letters"):
+    while (now := _find(home, code)) and now.get("read_at") == request.get("read_at"):
         if time.monotonic() > deadline:
             raise Problem(f"{code} has not taken the answer yet. See `a4agent pending`.")
         time.sleep(0.02)
-    if now and now["hint"]:
+    if now and now["was_hint"]:
         raise Problem(f"{code} still waits. Give one option's label, or one of approve, always and deny.")
     click.echo(f"{code} has a further question:\n{now['detail']}" if now else f"Answered {code}.")
 

@@ -7,6 +7,7 @@ import threading
 import click
 
 from a4agent_cli import engines, process
+from a4agent_cli.commands import console
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Finished
 from a4agent_cli.store import config as settings
@@ -15,7 +16,7 @@ from a4agent_cli.store.home import Home
 VERDICTS = {"success": "is done", "failed": "failed", "timeout": "timed out", "cancelled": "was cancelled"}
 
 
-@click.command(context_settings={"allow_interspersed_args": False, "ignore_unknown_options": True})
+@click.command(context_settings={**console.TAKES_TEXT, "allow_interspersed_args": False})
 @click.option(
     "--timeout", type=click.FloatRange(0, min_open=True), metavar="S", help="End it after S seconds."
 )
@@ -35,6 +36,10 @@ def run(home: Home, timeout: float | None, engine: str | None, words: tuple[str,
     from a4agent_cli.relay import relay
     from a4agent_cli.tasks.output import Screen
 
+    if engine and any(word.startswith("--timeout") for word in words[1:]):
+        raise click.UsageError("Put --timeout before the prompt.")
+    if engine and not "".join(words).strip():
+        raise click.UsageError("The prompt is empty.")
     settings.load(home)  # a broken config should show now, not after hours of work
     task = tasks.of_engine(engines.get(engine), " ".join(words)) if engine else tasks.of_command(list(words))
     cancel = threading.Event()

@@ -73,15 +73,16 @@ def get(home: Home, key: str) -> None:
     click.echo(_spelled(_shown(settings.load(home), key)))
 
 
-@config.command("set", context_settings={"ignore_unknown_options": True})
+@config.command("set", context_settings=console.TAKES_TEXT)
 @key_argument
 @click.argument("value")
 @click.pass_obj
 def set_value(home: Home, key: str, value: str) -> None:
     """Set a key. A VALUE of - is read from stdin."""
     setting = settings.setting(key)
-    settings.change(home, {key: setting.parse(console.read_secret(key) if value == "-" else value)})
-    if key == "enabled":
+    parsed = setting.parse(console.read_secret(key) if value == "-" else value)
+    settings.change(home, {key: parsed})
+    if key == "enabled" and parsed:
         settings.ensure_topic(home)
     click.echo(f"{key} = {_spelled(_shown(settings.load(home), key))}")
 

@@ -29,6 +29,8 @@ class Hint(str):
 
 
 class Ask:
+    grants = ""  # what Always Approve would allow, in words
+
     def __init__(self, config: Config, layout: Layout, detail: notice.Detail) -> None:
         self.layout, self.detail, self.say = layout, detail, Words(config.language)
         self.meanings: dict[str, Answer] = {}

@@ -2,29 +2,32 @@
 
 import time
 from contextlib import ExitStack, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Answer, Choice
 from a4agent_cli.phone import typed
 from a4agent_cli.phone.asks import Ask, Hint
-from a4agent_cli.phone.heard import Tap, Text
+from a4agent_cli.phone.heard import Text
 from a4agent_cli.phone.pushes import SILENT
 from a4agent_cli.store import config as settings
-from a4agent_cli.store import log
-from a4agent_cli.store.files import Json
-from a4agent_cli.store.waiting import Ticket
+from a4agent_cli.store import log, waiting
 
 if TYPE_CHECKING:
     from a4agent_cli.phone.listener import Listener
     from a4agent_cli.phone.ntfy import Ntfy
 
 
+class Given(NamedTuple):
+    answer: Answer
+    source: str
+
+
 class Conversation:
     _ntfy: "Ntfy"
     _listener: "Listener"
 
-    def __init__(self, config: settings.Config, ticket: Ticket, asks: list[Ask]) -> None:
+    def __init__(self, config: settings.Config, ticket: waiting.Ticket, asks: list[Ask]) -> None:
         self.config, self._ticket, self._asks = config, ticket, asks
         self.asked_at: float | None = None  # when the current ask reached the server
         self.is_silent = True  # nobody has typed anything since
@@ -50,36 +53,24 @@ class Conversation:
         self._listener.wait_until_open()
         self._publish()
 
-    def listen(self, timeout: float) -> Answer | None:
-        """Deal with all that the phone has sent, waiting up to `timeout` for the first of it."""
-        if self.asked_at is None:
-            time.sleep(timeout)
-            return None
-        while heard := self._listener.next(timeout):
-            if answer := self._hear(heard):
-                return answer
+    def listen(self, timeout: float) -> Given | None:
+        """Deal with all that has come, in order, waiting up to `timeout` for the first of it."""
+        while not (given := self._read_mail()):
+            if self.asked_at is None:
+                time.sleep(timeout)
+                return None
+            if not (heard := self._listener.next(timeout)):
+                return None
+            if isinstance(heard, Text):
+                self._route(heard)  # it comes back as mail if it is ours
+            elif answer := self._tapped(heard.body):
+                return Given(answer, "phone")
             timeout = 0
-        return None
+        return given
 
     def catch_up(self) -> None:
         """Before giving up: silence counts only if the server confirms it."""
         self.is_silent &= self._listener.catch_up()
-
-    def read(self, letter: Json) -> Answer | None:
-        """Take mail: text routed from the phone, or what `a4agent answer` was given."""
-        if "verdict" in letter:
-            return Answer(letter["verdict"])
-        if letter.get("follows") and letter["follows"] not in self._push_ids:
-            return None  # typed under an earlier question of this request
-        meaning = self._ask.typed(letter["text"])
-        if letter["source"] == "phone":
-            return self._advance(meaning)
-        answer = None if isinstance(meaning, Hint) else self._advance(meaning)
-        if not answer:  # the sender is watching the ticket
-            self._ticket.update(
-                letters=self._ticket.fields.get("letters", 0) + 1, hint=isinstance(meaning, Hint)
-            )
-        return answer
 
     def end(self, *, timed_out: bool = False) -> None:
         """Take off the phone whatever is no longer true. What can't be taken now stays on the ticket."""
@@ -97,23 +88,33 @@ class Conversation:
         """After a failure, leave the withdrawals to a later sweep rather than hold the agent up."""
         self._is_reachable = False
 
-    def _hear(self, heard: Tap | Text) -> Answer | None:
-        if isinstance(heard, Text):
-            self.is_silent = False
-            try:
-                typed.route(self._ntfy, heard)
-            except (Problem, OSError) as error:
-                log.failure(self._ticket.home, "routing a text", error)
-            return None
-        meaning = self._ask.tapped(heard.body)
+    def _route(self, text: Text) -> None:
+        self.is_silent = False
+        try:
+            typed.route(self._ntfy, text)
+        except (Problem, OSError) as error:
+            log.failure(self._ticket.home, "routing a text", error)
+
+    def _read_mail(self) -> Given | None:
+        """Text that was routed here from the phone, or what `a4agent answer` was given."""
+        while letter := waiting.take(self._ticket.home, self._ticket.id):
+            if letter.get("follows") and letter["follows"] not in self._push_ids:
+                continue  # typed under an earlier question of this request
+            meaning = Answer(letter["verdict"]) if "verdict" in letter else self._ask.typed(letter["text"])
+            is_local, is_hint = letter["source"] != "phone", isinstance(meaning, Hint)
+            if not (is_local and is_hint) and (answer := self._advance(meaning)):
+                return Given(answer, letter["source"])
+            if is_local:  # its sender is watching the ticket
+                self._ticket.update(read_at=time.time(), was_hint=is_hint)
+        return None
+
+    def _tapped(self, body: str) -> Answer | None:
+        meaning = self._ask.tapped(body)
         if meaning is None or settings.load(self._ticket.home).channel != self.config.channel:
             return None
-        if isinstance(meaning, Answer):
-            self._showing = [
-                push.sequence
-                for push in self._ask.pushes
-                if push.buttons and not any(each.clears and each.body == heard.body for each in push.buttons)
-            ]
+        if isinstance(meaning, Answer):  # the tap has cleared its own push, and parts do no harm
+            with_buttons = (push for push in self._ask.pushes if push.buttons)
+            self._showing = [push.sequence for push in with_buttons if not push.is_cleared_by(body)]
         return self._advance(meaning)
 
     def _advance(self, meaning: Answer | Hint) -> Answer | None:
@@ -147,7 +148,8 @@ class Conversation:
             self._ticket.fields["pushes"] = self._withdrawable()
 
     def _record(self, **fields: object) -> None:
-        shown = {"detail": self._ask.detail.text(), "is_whole": self._ask.detail.is_whole}
+        detail = self._ask.detail
+        shown = {"detail": detail.text(), "is_whole": detail.is_whole, "grants": self._ask.grants}
         self._ticket.update(**shown, channel=self.config.channel, pushes=self._withdrawable(), **fields)
 
     def _withdrawable(self) -> list[str]:

@@ -48,6 +48,9 @@ class Push(NamedTuple):
         }
         return json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode()
 
+    def is_cleared_by(self, tap: str) -> bool:
+        return any(button.clears and button.body == tap for button in self.buttons)
+
     def size(self, config: Config) -> int:
         data = self.encode(config)
         return len(data) + 5 * sum(map(data.count, b"&<>"))

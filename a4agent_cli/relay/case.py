@@ -18,7 +18,7 @@ class Case:
         self.id, self.began = os.urandom(6).hex(), time.time()
         self.session = sessions.key(event.session)
         self.prompt: Prompt = "racing" if event.insists and event.prompt == "holding" else event.prompt
-        self._first_mode = ""
+        self._first_mode, self._has_banner = "", False
         self.reload()
         self.say = Words(self.config.language)
         self.seat = presence.seat()
@@ -46,6 +46,7 @@ class Case:
     def show_banner(self, *, waiting: bool = False, hint: str = "") -> None:
         if self.config.desktop or (self.event.session.task and isinstance(self.what, Finished)):
             title, kind, app, _ = self.heading
+            self._has_banner = True
             expires = time.time() + queue.LIFETIME
             queue.show(
                 self.home,
@@ -53,8 +54,16 @@ class Case:
             )
 
     def withdraw_banner(self) -> None:
-        if self.config.desktop:
+        if self._has_banner:
             queue.withdraw(self.home, self.id)
 
-    def record(self, result: str, **more: str) -> None:
-        history.add(self.home, {**self.entry, "result": result, **more})
+    def why_silent(self) -> str:
+        """Why the policy says `leave`."""
+        if not self.config.pushes:
+            return "pushes are off"
+        return f"events.{self.what.outcome} is off" if isinstance(self.what, Finished) else "the mode is home"
+
+    def record(self, result: str, **notes: str) -> None:
+        history.add(
+            self.home, {**self.entry, "result": result, **{key: note for key, note in notes.items() if note}}
+        )

@@ -21,7 +21,7 @@ def pass_on(case: Case, step: policy.Step) -> None:
     """Carry out `leave`, `defer` or `tell`."""
     has_daemon = bool(pulse.daemon_pid(case.home))
     if step == "leave":
-        case.record("not pushed", why=_why_silent(case))
+        case.record("not pushed", why=case.why_silent())
     elif step == "defer" and not has_daemon:
         case.record("not pushed", why="you were at the desk")
     elif has_daemon:  # which spares the agent the time on the network
@@ -96,9 +96,3 @@ def sweep_in_passing(home: Home) -> None:
     if not pulse.daemon_pid(home):
         with suppress(Problem, OSError):
             sweep(home)
-
-
-def _why_silent(case: Case) -> str:
-    if not case.config.pushes:
-        return "pushes are off"
-    return f"events.{case.what.outcome} is off" if isinstance(case.what, Finished) else "the mode is home"

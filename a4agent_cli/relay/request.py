@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from a4agent_cli import notice, policy
-from a4agent_cli.errors import Problem, PushFailed
-from a4agent_cli.events import Answer, Permission, Plan, Request
+from a4agent_cli import policy
+from a4agent_cli.errors import PushFailed
+from a4agent_cli.events import Answer, Plan, Request
 from a4agent_cli.notice.text import headline
 from a4agent_cli.phone import outbox
 from a4agent_cli.phone.asks import asks_for
@@ -28,8 +28,11 @@ class End(NamedTuple):
     then: policy.Step | None = None  # set when the request lives on in the terminal
 
 
+TIMED_OUT = End("timed out")
+LET_GO = "left to the terminal"
+
+
 class Wait:
-    _ticket: waiting.Ticket
     _phone: Conversation
 
     def __init__(self, case: Case, what: Request, abandoned: Callable[[], bool]) -> None:
@@ -43,70 +46,64 @@ class Wait:
         case.show_banner(waiting=True, hint=case.say("holding") if lets_go else "")
         try:
             end = self._converse(step)
-        except (Problem, OSError):
+        except Exception:
             case.show_banner()  # the request stands, but nobody will withdraw its banner
             raise
         except BaseException:  # the engine's signal
-            case.withdraw_banner()
-            case.record("withdrawn", why="the engine ended the hook")
+            self._conclude(End("withdrawn", why="the engine ended the hook"))
             raise
-        if end.result == "timed out":
-            case.show_banner()
-        else:
-            case.withdraw_banner()
-        given = (
-            " / ".join([end.answer.text, *(each.joined() for each in end.answer.choices)])
-            if end.answer
-            else ""
-        )
-        notes = {"source": end.source, "why": end.why, "answer": headline(given.strip(" /"), 300)}
-        case.record(end.result, code=self._ticket.fields["code"], **{k: v for k, v in notes.items() if v})
-        if end.then:
-            news.pass_on(case, end.then)
+        self._conclude(end)
         return end.answer
 
     def _converse(self, step: policy.Step) -> End:
-        case, what = self._case, self._what
-        code = codes.for_request(case.home)
-        asks = asks_for(case.config, case.heading, what, code)
-        grants = notice.grants(what.grants, case.say) if isinstance(what, Permission) and what.grants else ""
-        with waiting.ticket(
-            case.home, code=code, entry=case.entry, banner=case.id, grants=grants
-        ) as self._ticket:
-            self._phone = Conversation(case.config, self._ticket, asks)
-            end = None
+        case = self._case
+        code = case.entry["code"] = codes.for_request(case.home)
+        asks = asks_for(case.config, case.heading, self._what, code)
+        with waiting.ticket(case.home, code=code, entry=case.entry, banner=case.id) as ticket:
+            self._phone, end = Conversation(case.config, ticket, asks), None
             try:
-                end = self._wait(step)
-                return end
+                return (end := self._wait(step))
             except PushFailed as failure:
-                news.report_failure(case.home, case.config, case.entry, failure)
                 self._phone.give_up()
+                news.report_failure(case.home, case.config, case.entry, failure)
                 if failure.may_pass:
                     outbox.add(case.home, news.notice_of(case))
                 raise
             finally:
-                del self._ticket.fields["banner"]
-                self._phone.end(timed_out=bool(end and end.result == "timed out"))
+                del ticket.fields["banner"]  # that is for us to withdraw, not for a sweep
+                self._phone.end(timed_out=end == TIMED_OUT)
 
     def _wait(self, step: policy.Step) -> End:
-        checks = (self._engine_gone, self._answered_in_terminal, self._mail, self._policy, self._deadline)
         if step == "ask":
             self._ring()
         while True:
-            if answer := self._phone.listen(TICK):
-                return _answered(answer, "phone")
-            for check in checks:
+            for check in (self._answered, self._engine_gone, self._settled, self._policy, self._deadline):
                 if end := check():
                     return end
+
+    def _conclude(self, end: End) -> None:
+        case = self._case
+        if end == TIMED_OUT:
+            case.show_banner()
+        else:
+            case.withdraw_banner()
+        case.record(end.result, source=end.source, why=end.why, answer=_in_brief(end.answer))
+        if end.then:
+            news.pass_on(case, end.then)
 
     def _ring(self) -> None:
         self._phone.ring()
         news.sweep_in_passing(self._case.home)
 
+    def _answered(self, timeout: float = TICK) -> End | None:
+        if given := self._phone.listen(timeout):
+            return End(RESULTS[given.answer.verdict], given.source, answer=given.answer)
+        return None
+
     def _engine_gone(self) -> End | None:
         return End("withdrawn", why="the engine has gone") if self._abandoned() else None
 
-    def _answered_in_terminal(self) -> End | None:
+    def _settled(self) -> End | None:
         case = self._case
         state = sessions.state(case.home, case.session)
         outcome = state.outcome if state and state.heard_at > case.began else ""
@@ -114,26 +111,18 @@ class Wait:
         is_over = outcome == "cancelled" or (outcome and case.event.prompt == "racing")
         return End("settled", "terminal") if is_over or case.event.settled() else None
 
-    def _mail(self) -> End | None:
-        while letter := waiting.take(self._case.home, self._ticket.id):
-            if answer := self._phone.read(letter):
-                return _answered(answer, letter["source"])
-        return None
-
     def _policy(self) -> End | None:
         case, asked = self._case, self._phone.asked_at is not None
         case.reload()
         if case.config.channel != self._phone.config.channel:
-            return End("left to the terminal", why="the topic or server changed")
+            return End(LET_GO, why="the topic or server changed")
         if time.time() - self._idle_at > PRESENCE_INTERVAL and (case.prompt == "holding" or not asked):
             self._idle, self._idle_at = case.idle(), time.time()
         step = policy.for_request(case.config, case.prompt, self._idle, self._idle_at - case.began, asked)
         if step == "leave":
-            return End(
-                "left to the terminal", why="the mode is home" if case.config.pushes else "pushes are off"
-            )
+            return End(LET_GO, why=case.why_silent())
         if step in ("defer", "tell"):
-            return End("left to the terminal", why="you came back" if step == "defer" else "", then=step)
+            return End(LET_GO, why="you came back" if step == "defer" else "", then=step)
         if step == "ask" and not asked:
             self._ring()
         return None
@@ -146,14 +135,14 @@ class Wait:
             return None
         if asked_at is not None:
             self._phone.catch_up()
-            if answer := self._phone.listen(0):
-                return _answered(answer, "phone")
-            if (end := self._mail()) or self._phone.asked_at != asked_at:
-                return end
+            if (end := self._answered(timeout=0)) or self._phone.asked_at != asked_at:
+                return end  # or a further question has just got its own time
         if ran_out and is_plan and case.config.plan_on_timeout == "approve" and self._phone.is_silent:
-            return _answered(Answer("approve"), "hook.plan_on_timeout")
-        return End("timed out")
+            return End("approved", "hook.plan_on_timeout", answer=Answer("approve"))
+        return TIMED_OUT
 
 
-def _answered(answer: Answer, source: str) -> End:
-    return End(RESULTS[answer.verdict], source, answer=answer)
+def _in_brief(answer: Answer | None) -> str:
+    if not answer:
+        return ""
+    return headline(answer.text or " / ".join(choice.joined() for choice in answer.choices), 300)
