@@ -1,9 +1,8 @@
 """Starting the daemon at login. Nothing here starts or stops it now."""
 
 import os
-import sys
 import zlib
-from typing import Protocol
+from typing import Protocol, cast
 
 from a4agent_cli.desktop import system
 from a4agent_cli.store.home import Home
@@ -36,14 +35,4 @@ def _name(home: Home) -> str:
 
 
 def _launcher() -> Launcher:
-    if sys.platform == "win32":
-        from a4agent_cli.desktop.windows import autostart as windows
-
-        return windows
-    if system.is_macos():
-        from a4agent_cli.desktop.macos import autostart as macos
-
-        return macos
-    from a4agent_cli.desktop.linux import autostart as linux
-
-    return linux
+    return cast(Launcher, system.load("autostart"))

@@ -1,10 +1,9 @@
 """The daemon's side of the queue: it puts banners on the screen and takes them off again."""
 
 import re
-import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from a4agent_cli.desktop import queue, system
 from a4agent_cli.desktop.notifier import Backend, Card
@@ -79,18 +78,4 @@ def _card(banner: Banner) -> Card:
 
 
 def _backend() -> Backend:
-    if sys.platform == "win32":
-        from a4agent_cli.desktop.windows import banners as windows
-
-        return windows
-    if system.is_macos():
-        from a4agent_cli.desktop.macos import banners as macos
-
-        return macos
-    if system.is_wsl():
-        from a4agent_cli.desktop.wsl import banners as wsl
-
-        return wsl
-    from a4agent_cli.desktop.linux import banners as linux
-
-    return linux
+    return cast(Backend, system.load("banners"))

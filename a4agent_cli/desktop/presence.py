@@ -1,9 +1,8 @@
 """Is the user there? Every hook imports this, so each source is imported only once it is asked."""
 
 import math
-import sys
 from collections.abc import Callable
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, cast
 
 from a4agent_cli.desktop import system, terminal
 from a4agent_cli.desktop.system import Seat
@@ -50,18 +49,4 @@ def _ask(source: Callable[[Seat], T], seat: Seat) -> T | None:
 
 
 def _desk() -> Desk:
-    if sys.platform == "win32":
-        from a4agent_cli.desktop.windows import presence as windows
-
-        return windows
-    if system.is_macos():
-        from a4agent_cli.desktop.macos import presence as macos
-
-        return macos
-    if system.is_wsl():
-        from a4agent_cli.desktop.wsl import presence as wsl
-
-        return wsl
-    from a4agent_cli.desktop.linux import presence as linux
-
-    return linux
+    return cast(Desk, system.load("presence"))

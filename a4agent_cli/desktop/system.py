@@ -1,8 +1,9 @@
 """What the systems share: telling them apart, and running their programs."""
 
+import importlib
 import os
 import sys
-from typing import Any
+from typing import Any, Literal
 
 from a4agent_cli.errors import Problem
 
@@ -12,14 +13,19 @@ NAME = "a4agent"
 Seat = dict[str, Any]
 
 
-def is_macos() -> bool:
-    return sys.platform == "darwin"
+def current() -> str:
+    """This system, by the name of its package."""
+    if sys.platform == "win32":
+        return "windows"
+    if sys.platform == "darwin":
+        return "macos"
+    is_wsl = "WSL_DISTRO_NAME" in os.environ or "microsoft" in os.uname().release.lower()
+    return "wsl" if is_wsl else "linux"
 
 
-def is_wsl() -> bool:
-    return sys.platform == "linux" and (
-        "WSL_DISTRO_NAME" in os.environ or "microsoft" in os.uname().release.lower()
-    )
+def load(module: Literal["autostart", "banners", "presence"]) -> Any:
+    """Each system's package has these three modules, and only this system's can be imported."""
+    return importlib.import_module(f"{__package__}.{current()}.{module}")
 
 
 def from_environment(**variables: str) -> Seat:

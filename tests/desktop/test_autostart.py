@@ -15,8 +15,7 @@ ARGV = ["/opt/my tools/工具/python", "-m", "a4agent_cli", "daemon", '100% "$HO
 
 @pytest.fixture(autouse=True)
 def linux(monkeypatch):
-    monkeypatch.setattr(system, "is_macos", lambda: False)
-    monkeypatch.setattr(system, "is_wsl", lambda: False)
+    monkeypatch.setattr(system, "current", lambda: "linux")
 
 
 @pytest.fixture
@@ -33,7 +32,8 @@ def systemd(box):
 def anywhere(request, monkeypatch):
     if request.param == "systemd":
         request.getfixturevalue("systemd")
-    monkeypatch.setattr(system, "is_macos", lambda: request.param == "launchd")
+    if request.param == "launchd":
+        monkeypatch.setattr(system, "current", lambda: "macos")
     os.environ["DISPLAY"] = ":7"
 
 
@@ -95,8 +95,15 @@ def test_where_nothing_starts_programs_the_error_has_a_fix(home, variables):
         autostart.enable(home, ARGV)
 
 
+def test_wsl_has_a_display_but_reads_no_autostart_entries(home, monkeypatch):
+    monkeypatch.setattr(system, "current", lambda: "wsl")
+    os.environ["DISPLAY"] = ":0"
+    with pytest.raises(Problem, match="a4agent daemon start"):
+        autostart.enable(home, ARGV)
+
+
 def test_launchd_restarts_only_a_daemon_that_failed(box, home, monkeypatch):
-    monkeypatch.setattr(system, "is_macos", lambda: True)
+    monkeypatch.setattr(system, "current", lambda: "macos")
     autostart.enable(home, ARGV)
     agent = plistlib.loads(entries(box)["LaunchAgents"].read_bytes())
     assert agent["ProgramArguments"] == ARGV

@@ -24,13 +24,12 @@ def notifier(monkeypatch):
 
 @pytest.fixture
 def macos(monkeypatch):
-    monkeypatch.setattr(system, "is_macos", lambda: True)
+    monkeypatch.setattr(system, "current", lambda: "macos")
 
 
 @pytest.fixture
 def wsl(box, monkeypatch):
-    monkeypatch.setattr(system, "is_macos", lambda: False)
-    monkeypatch.setattr(system, "is_wsl", lambda: True)
+    monkeypatch.setattr(system, "current", lambda: "wsl")
     monkeypatch.setattr(powershell, "USUAL_FOLDER", str(box.bin))
 
 

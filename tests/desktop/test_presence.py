@@ -110,7 +110,7 @@ def test_finding_the_seat_imports_nothing_heavy(box):
     ],
 )
 def test_on_macos_the_seat_names_the_terminal_app(monkeypatch, variables, seat):
-    monkeypatch.setattr(system, "is_macos", lambda: True)
+    monkeypatch.setattr(system, "current", lambda: "macos")
     os.environ.update(variables)
     assert presence.seat() == seat
 
@@ -120,7 +120,7 @@ def test_on_macos_core_graphics_tells(monkeypatch, locked, idle):
     framework = mock.Mock()
     framework.CGEventSourceSecondsSinceLastEventType.return_value = 4.5
     framework.CFDictionaryContainsKey.return_value = locked
-    monkeypatch.setattr(system, "is_macos", lambda: True)
+    monkeypatch.setattr(system, "current", lambda: "macos")
     monkeypatch.setattr(ctypes, "CDLL", lambda path: framework)
     monkeypatch.setattr(macos, "_frameworks", macos._frameworks.__wrapped__)
     assert presence.idle_seconds({}) == idle
@@ -129,7 +129,7 @@ def test_on_macos_core_graphics_tells(monkeypatch, locked, idle):
 
 @pytest.fixture
 def in_wsl(box, monkeypatch):
-    monkeypatch.setattr(presence, "_desk", lambda: wsl)
+    monkeypatch.setattr(system, "current", lambda: "wsl")
     monkeypatch.setattr(powershell, "USUAL_FOLDER", str(box.bin))
     monkeypatch.setattr(wsl, "time", SimpleNamespace(monotonic=lambda: 0))  # the minute never ends
     wsl._reporter.cache_clear()

@@ -35,7 +35,7 @@ NoDisplay=true
 
 def enable(name: str, argv: list[str], environment: dict[str, str]) -> str:
     screen = system.from_environment(DISPLAY="DISPLAY", WAYLAND_DISPLAY="WAYLAND_DISPLAY")
-    if "SSH_CONNECTION" in os.environ or system.is_wsl():  # a display, but no desktop of ours
+    if "SSH_CONNECTION" in os.environ or system.current() == "wsl":  # a display, but no desktop of ours
         screen = {}
     if _has_systemd():
         if screen and _systemctl("is-active", DESKTOP_TARGET):
