@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -182,7 +183,12 @@ class Desktop(Display):
     def open_terminal(self, *command):
         """Open an xterm, which takes the focus. Returns its window."""
         before = self.focused()
-        self.start("xterm", "-geometry", "40x8+300+300", "-e", *(command or ("sleep", 600)))
+        # As the pretended root of a user namespace, xterm dies giving its terminal to the group tty.
+        is_pretending = Path("/proc/self/gid_map").read_text().split()[-1] == "1"
+        as_user = ["unshare", "--map-user=1", "--map-group=1"] if is_pretending else []
+        self.start(
+            *as_user, installed("xterm"), "-geometry", "40x8+300+300", "-e", *(command or ("sleep", 600))
+        )
         return until(lambda: (now := self.focused()) != before and now, "a terminal to open")
 
     def focused(self):

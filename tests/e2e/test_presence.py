@@ -1,0 +1,143 @@
+"""Mode `auto` on real idle time: an X server's, and that of tmux's clients with no display."""
+
+import math
+import os
+import signal
+import sys
+import time
+
+import pytest
+
+from a4agent_cli.desktop import presence
+from tests.support.desktop import Desktop, Display, MessageBus, Tmux, start_daemon, stop
+from tests.support.ntfy import labels
+from tests.support.sandbox import decision, payload
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs X11 and D-Bus")
+
+GRACE, AWAY_AFTER = 3, 5  # tmux counts in whole seconds, and a busy machine may hold up a key press
+
+# Claude Code's own prompt stays usable while its hook waits. Codex's is hidden.
+EVENTS = {
+    "racing": ("permission", "claude", "claude/permission-bash"),
+    "holding": ("permission", "codex", "codex/permission-bash"),
+    "ending": ("stop", "claude", "claude/stop"),
+}
+
+
+def sit_at(place, box):
+    box.env |= place.env
+    os.environ.update(place.env)
+    place.sit_down()
+    return place
+
+
+def idle():
+    return presence.idle_seconds(presence.seat())
+
+
+@pytest.fixture
+def auto(box, phone):
+    box.configure(hook__mode="auto", hook__grace=GRACE, hook__away_after=AWAY_AFTER)
+    start_daemon(box)
+
+
+@pytest.fixture(params=[Display, Tmux], ids=["x11", "tmux"])
+def user(request, box, auto):
+    return sit_at(request.param(box), box)
+
+
+def fire(box, event, session=None):
+    """Start a hook in a session of its own, whose name is then the title of its push."""
+    kind, engine, name = EVENTS[event]
+    session = session or event
+    changes = {"session_id": session, "cwd": str(box.root / session), "transcript_path": None}
+    return box.hook(kind, engine, payload(name, **changes))
+
+
+def test_quiet_at_the_keyboard_and_pushed_on_leaving_just_after(box, user, phone):
+    racing, holding, ending = (fire(box, event) for event in EVENTS)
+    assert decision(holding) is decision(ending) is None
+    time.sleep(AWAY_AFTER + 1)
+    assert not phone.pushes()
+
+    user.leave()
+    assert "Done" in phone.receive("ending")["message"]
+    assert not labels(phone.receive("holding"))  # its hook has returned, so only the terminal can answer
+    phone.tap(phone.receive("racing"), "Approve")
+    assert decision(racing)["behavior"] == "allow"
+    assert len(phone.pushes()) == 3
+
+
+def test_pushed_on_leaving_just_before_and_released_on_coming_back(box, user, phone):
+    user.leave()
+    racing, ending = fire(box, "racing"), fire(box, "ending")
+    until(lambda: idle() > GRACE)
+    holding = fire(box, "holding")
+    assert decision(ending) is None
+    assert "Done" in phone.receive("ending")["message"]
+    assert "Approve" in labels(phone.receive("racing"))
+    assert "Approve" in labels(phone.receive("holding"))
+    assert holding.poll() is None
+
+    user.sit_down()
+    assert decision(holding, timeout=4) is None  # half a second, on a machine with time to spare
+    until(lambda: "holding" not in [push["title"] for push in phone.showing()], "its push to be withdrawn")
+    assert racing.poll() is None
+
+
+def test_a_clicked_banner_drops_the_push_that_was_held_back(box, auto, phone):
+    desktop = sit_at(Desktop(box), box)
+    assert decision(fire(box, "ending", "clicked")) is None
+    desktop.click_banner()
+    desktop.await_banners(0)
+    assert decision(fire(box, "ending", "unseen")) is None
+    desktop.leave()
+    phone.receive("unseen")
+    assert [push["title"] for push in phone.pushes()] == ["unseen"]
+
+
+def test_detaching_from_tmux_is_leaving_at_once(box):
+    tmux = sit_at(Tmux(box), box)
+    assert idle() < math.inf
+    tmux.detach()
+    assert idle() == math.inf
+
+
+def test_an_x_server_that_refuses_hangs_or_has_gone_tells_nothing(box):
+    display = sit_at(Display(box), box)
+    assert idle() is not None
+    assert presence.idle_seconds(presence.seat() | {"xauthority": os.devnull}) is None
+    display.server.send_signal(signal.SIGSTOP)
+    assert idle() is None
+    stop(display.server)
+    assert idle() is None
+
+
+@pytest.mark.parametrize("maker", ["gnome", "freedesktop", "xfce"])
+def test_a_locked_screen_is_away_whatever_the_keyboard_does(box, maker):
+    bus, locked = MessageBus(box), False
+    bus.serve(f"org.{maker}.ScreenSaver", GetActive=lambda: ("b", locked))
+    os.environ["DBUS_SESSION_BUS_ADDRESS"] = bus.address
+    sit_at(Display(box), box)
+    assert idle() < math.inf
+    locked = True
+    assert idle() == math.inf
+
+
+def test_logind_tells_of_a_lock_where_no_screen_saver_does(box):
+    bus, sessions = MessageBus(box), {"c2": ("o", "/org/freedesktop/login1/session/c2")}
+    hints = {"LockedHint": ("v", ("b", True))}
+    bus.serve("org.freedesktop.login1", GetSession=sessions.get, Get=lambda _, name: hints[name])
+    os.environ.update(DBUS_SYSTEM_BUS_ADDRESS=bus.address, XDG_SESSION_ID="c2", WAYLAND_DISPLAY="wayland-0")
+    assert idle() == math.inf
+
+
+def test_under_wayland_gnome_tells_and_x11_does_not(box):
+    bus = MessageBus(box)
+    sit_at(Display(box), box)
+    os.environ.update(DBUS_SESSION_BUS_ADDRESS=bus.address, WAYLAND_DISPLAY="wayland-0")
+    assert idle() is None
+    bus.serve("org.gnome.Mutter.IdleMonitor", GetIdletime=lambda: ("t", 42_000))
+    assert idle() == 42
