@@ -1,0 +1,115 @@
+"""The installed command on a Chinese Windows, from a path with a space and Chinese in it."""
+
+import ctypes
+import json
+import os
+import subprocess
+import sys
+import time
+import winreg
+from pathlib import Path
+
+import psutil
+
+from a4agent_cli.desktop.windows.autostart import RUN
+from a4agent_cli.store import pulse
+from tests.support.sandbox import decision, payload
+from tests.support.waiting import until
+
+BASH = Path(sys.base_prefix, "Library/usr/bin/bash.exe")
+COMMAND = "echo 删除旧文件 🎉"  # GBK has the Chinese, but not the emoji
+
+
+READ_CONSOLE = """
+import ctypes, msvcrt, os, subprocess, sys
+kernel32, text = ctypes.windll.kernel32, ctypes.create_unicode_buffer(1000)
+assert kernel32.SetConsoleOutputCP(936)
+console = os.open("CONOUT$", os.O_RDWR)
+subprocess.run(sys.argv[1:], stdout=console, check=True)
+handle = ctypes.c_void_p(msvcrt.get_osfhandle(console))
+assert kernel32.ReadConsoleOutputCharacterW(handle, text, 999, 0, ctypes.byref(ctypes.c_ulong()))
+sys.stdout.buffer.write(text.value.encode(errors="replace"))
+"""
+
+
+def request():
+    return json.dumps(payload("claude/permission-bash", tool_input={"command": COMMAND}), ensure_ascii=False)
+
+
+def test_the_data_folder_is_under_appdata(box):
+    del box.env["A4AGENT_HOME"]
+    topic = box.run("topic").stdout.strip()
+    assert topic in (box.root / "a4agent/phone_config.json").read_text(encoding="utf-8")
+
+
+def test_the_line_that_install_hooks_wrote_makes_the_round_trip_through_bash(box, subscribe, server):
+    box.data = box.root / "我的 data's"
+    box.env["A4AGENT_HOME"] = str(box.data)
+    phone = subscribe(server)
+    box.run("install-hooks", "--engine", "claude", encoding="gbk")
+    del box.env["A4AGENT_HOME"]
+    settings = json.loads((box.root / ".claude/settings.json").read_bytes())
+    line = settings["hooks"]["PermissionRequest"][0]["hooks"][0]["command"]
+    assert "My Tools 工具" in line
+
+    bash = box.spawn([BASH, "-c", line], stdin=subprocess.PIPE)
+    with bash.stdin:
+        bash.stdin.write(request())
+    push = phone.receive(COMMAND)
+    time.sleep(1)  # long enough for the hook to look whether its engine is still there
+    phone.tap(push, "Approve")
+    assert bash.wait(timeout=20) == 0
+    output = bash.stdout.readline()  # no end may come: Wine's explorer.exe can inherit the pipe
+    assert json.loads(output)["hookSpecificOutput"]["decision"]["behavior"] == "allow"
+
+
+def test_chinese_survives_both_ways_whatever_the_code_page(box, phone):
+    assert ctypes.windll.kernel32.GetACP() == 936
+    hook = box.hook("permission", "claude", request())
+    phone.receive(COMMAND)
+    phone.type("不要删除 🙏")
+    assert "不要删除 🙏" in decision(hook)["message"]
+
+
+def test_a_gbk_console_or_pipe_shows_chinese_and_survives_the_rest(box, phone):
+    box.hook("permission", "claude", request())
+    phone.receive(COMMAND)
+    in_console = [sys.executable, "-c", READ_CONSOLE, *box.program, "pending"]
+    screen, errors = box.spawn(in_console, creationflags=subprocess.CREATE_NEW_CONSOLE).communicate(
+        timeout=60
+    )
+    assert "删除旧文件" in "".join(screen.split()), errors
+    assert "删除旧文件" in box.run("pending", encoding="gbk").stdout
+    for command in ("qr", "status", "history", "--help"):
+        assert box.run(command, encoding="gbk").stdout
+
+
+def test_the_daemon_starts_and_stops(box, home):
+    box.run("daemon", "start", encoding="gbk")
+    pid = until(lambda: pulse.daemon_pid(home), box.log)
+    box.run("daemon", "stop", encoding="gbk")
+    until(lambda: not psutil.pid_exists(pid))
+
+
+def test_the_line_under_the_run_key_starts_a_daemon_that_has_no_console(box, home, own_profile):
+    box.run("daemon", "autostart", "on", encoding="gbk")
+    with winreg.OpenKey(winreg.HKEY_CURRENT_USER, RUN) as key:
+        _, line, _ = winreg.EnumValue(key, 0)
+    box.run("daemon", "autostart", "off", encoding="gbk")
+    del os.environ["A4AGENT_HOME"]
+    no_streams = subprocess.STARTUPINFO(
+        dwFlags=subprocess.STARTF_USESTDHANDLES, hStdInput=0, hStdOutput=0, hStdError=0
+    )
+    with subprocess.Popen(line, startupinfo=no_streams, creationflags=subprocess.DETACHED_PROCESS) as daemon:
+        until(lambda: pulse.daemon_pid(home) or daemon.poll() is not None, box.log)
+        box.run("daemon", "stop", encoding="gbk")
+    assert daemon.returncode == 0, box.log()
+
+
+def test_a_timeout_ends_the_whole_task(box, phone):
+    child = [sys.executable, "-c", "import os, time; print('pid', os.getpid(), flush=True); time.sleep(600)"]
+    parent = [sys.executable, "-c", f"import subprocess; subprocess.run({child})"]
+    result = box.run("run", "--timeout", 5, "--", *parent, check=False, encoding="gbk")
+    assert result.returncode == 124
+    phone.receive("Timed out")
+    until(lambda: not psutil.pid_exists(int(result.stdout.split()[1])))
