@@ -51,7 +51,7 @@ def main() -> None:
     except Problem as problem:
         _fail(str(problem))
     except OSError as error:
-        _fail(f"{error}. Check that path's permissions and the free space.")
+        _fail(f"{error}. Check that the folder exists, can be written to and has room.")
     except Exception as error:
         log.failure(home := Home(), "command", error)
         _fail(f"This is a bug: {error!r}. Please report it with the end of {home.file(log.FILE)}.")

@@ -10,8 +10,10 @@ from a4agent_cli.store import config as settings
 from a4agent_cli.store.files import write_atomic
 from a4agent_cli.store.home import Home
 
-# The drawing's blocks are its light squares. These two colours are beyond the reach of themes.
-WHITE_ON_BLACK = "\x1b[38;5;231;48;5;16m"
+# Two colours that no theme changes, painted as backgrounds where possible, since fonts leave gaps
+# between blocks. In the plain drawing, the blocks are the light squares.
+ON_WHITE, ON_BLACK = "\x1b[38;5;16;48;5;231m", "\x1b[38;5;231;48;5;16m"
+PAINTED = str.maketrans({"█": f"{ON_WHITE} ", "▀": f"{ON_WHITE}▄", " ": f"{ON_BLACK} ", "▄": f"{ON_BLACK}▄"})
 
 
 @click.group(invoke_without_command=True)
@@ -58,10 +60,9 @@ def print_subscription(config: settings.Config, png: str | None = None) -> None:
         write_atomic(png, picture.getvalue())
         click.echo(f"Saved {png}. It holds the topic, so keep it to yourself.")
     else:
-        has_blocks = "▀▄█".encode(sys.stdout.encoding, errors="replace").count(b"?") == 0
-        code.terminal(drawing := io.StringIO(), compact=has_blocks)
+        code.terminal(drawing := io.StringIO(), compact=True)
         for line in drawing.getvalue().splitlines():
-            click.echo(f"{WHITE_ON_BLACK}{line}\x1b[0m")
+            click.echo(line.translate(PAINTED) + "\x1b[0m" if sys.stdout.isatty() else line)
     click.echo(f"Address  {address}\nServer   {config.server}\nTopic    {config.topic}\n")
     click.echo("\n".join(_steps(config)))
 

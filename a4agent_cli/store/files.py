@@ -29,8 +29,10 @@ def write_atomic(path: str, data: bytes, *, mode: int = 0o600, durable: bool = F
                 os.fsync(file.fileno())
         os.chmod(draft, mode)
         replace(draft, path)
-    except BaseException:
+    except BaseException as error:
         remove(draft)
+        if isinstance(error, OSError):
+            error.filename = path  # the draft's name would tell the user nothing
         raise
 
 
