@@ -56,7 +56,7 @@ def _ancestors_up_to_the_engine() -> "list[psutil.Process]":
     import psutil
 
     ancestors = []
-    with suppress(psutil.Error):
+    with suppress(psutil.Error, OSError):
         for each in psutil.Process().parents():
             ancestors.append(each)
             if each.name().lower().removesuffix(".exe") not in GO_BETWEENS:
