@@ -6,9 +6,9 @@ import pytest
 from a4agent_cli.desktop import autostart, system
 from a4agent_cli.errors import Problem
 from a4agent_cli.store.home import Home
-from tests.support.desktop import posix_only, stand_in
+from tests.support.desktop import stand_in
 
-pytestmark = posix_only
+pytestmark = pytest.mark.posix
 
 ARGV = ["/opt/my tools/工具/python", "-m", "a4agent_cli", "daemon", '100% "$HOME" \\']
 

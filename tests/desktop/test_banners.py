@@ -8,7 +8,7 @@ from a4agent_cli.desktop import banners, queue, system
 from a4agent_cli.desktop.notifier import Card, Notifier
 from a4agent_cli.desktop.wsl import powershell
 from a4agent_cli.errors import Problem
-from tests.support.desktop import banner, posix_only, stand_in
+from tests.support.desktop import banner, stand_in
 
 AWKWARD = """-help [x] <b>'"; $(reboot) `id` 登录"""
 
@@ -95,7 +95,7 @@ def test_a_banner_that_fails_does_not_block_the_next(home, notifier):
     assert [call.args[0].title for call in notifier.show.call_args_list] == ["first", "second"]
 
 
-@posix_only
+@pytest.mark.posix
 def test_terminal_notifier_shows_and_withdraws(box, home, macos):
     calls = stand_in(box, "terminal-notifier")
     screen = show(home, banner(title=AWKWARD, seat={"bundle": "com.apple.Terminal"}))
@@ -111,7 +111,7 @@ def test_terminal_notifier_shows_and_withdraws(box, home, macos):
     }
 
 
-@posix_only
+@pytest.mark.posix
 def test_osascript_gets_the_text_as_arguments(box, home, macos):
     assert banners.problem()[1] == "brew install terminal-notifier"
     calls = stand_in(box, "osascript")
@@ -122,7 +122,7 @@ def test_osascript_gets_the_text_as_arguments(box, home, macos):
     assert "reboot" not in script
 
 
-@posix_only
+@pytest.mark.posix
 def test_a_notifier_that_fails_says_why(box, home, macos):
     stand_in(box, "terminal-notifier", "sys.exit('not allowed')")
     with pytest.raises(Problem, match="terminal-notifier exited with 1: not allowed"):
@@ -135,7 +135,7 @@ def script_and_values(call):
     return script, {name: base64.b64decode(value) for name, value in values}
 
 
-@posix_only
+@pytest.mark.posix
 def test_powershell_gets_the_text_as_data(box, home, wsl):
     calls = stand_in(box, "powershell.exe")
     show(home, banner(title=AWKWARD)).close()
@@ -149,7 +149,7 @@ def test_powershell_gets_the_text_as_data(box, home, wsl):
     assert "Remove-Item" in unregistering
 
 
-@posix_only
+@pytest.mark.posix
 def test_wsl_without_powershell_only_drains_the_queue(box, home, wsl):
     show(home, banner())
     banners.unregister()

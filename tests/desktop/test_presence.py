@@ -13,11 +13,10 @@ from a4agent_cli.desktop import presence, system, terminal
 from a4agent_cli.desktop.macos import presence as macos
 from a4agent_cli.desktop.wsl import powershell
 from a4agent_cli.desktop.wsl import presence as wsl
-from tests.support.desktop import posix_only, stand_in
+from tests.support.desktop import stand_in
 from tests.support.waiting import until
 
-pytestmark = posix_only
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+pytestmark = pytest.mark.posix
 
 
 def told(value):
@@ -67,7 +66,7 @@ def test_over_ssh_the_terminal_tells_and_the_display_does_not(box):
     assert presence.idle_seconds(seat) is None
 
 
-@linux_only
+@pytest.mark.linux
 def test_a_hook_without_a_terminal_finds_that_of_its_engine(box):
     hook = [sys.executable, "-c", "from a4agent_cli.desktop.presence import seat; print(seat()['terminal'])"]
     engine = f"import subprocess; subprocess.run({hook}, input=b'', start_new_session=True)"

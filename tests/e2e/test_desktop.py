@@ -10,7 +10,7 @@ from PIL import Image
 
 from a4agent_cli.desktop import autostart, banners, presence, queue
 from a4agent_cli.desktop.notifier import LOGO
-from tests.support.desktop import Desktop, banner, installed, stand_in, start_daemon, stop
+from tests.support.desktop import Desktop, banner, installed, stand_in, stop
 from tests.support.sandbox import PAYLOADS, decision, payload
 from tests.support.waiting import until
 
@@ -42,7 +42,7 @@ def colours(image):
 
 
 def test_a_hooks_banner_appears_and_goes_when_the_phone_answers(box, desktop, phone):
-    start_daemon(box)
+    box.daemon()
     transcript = str(PAYLOADS / "claude/transcript.jsonl")
     hook = box.hook("permission", "claude", payload("claude/permission-bash", transcript_path=transcript))
     push = phone.receive("Permission request")
@@ -61,7 +61,7 @@ def test_a_hooks_banner_appears_and_goes_when_the_phone_answers(box, desktop, ph
 
 @pytest.mark.parametrize("preamble", ["", "unset WINDOWID;"], ids=["with WINDOWID", "without"])
 def test_the_terminal_asks_for_attention_and_a_click_brings_it_back(box, desktop, preamble):
-    start_daemon(box)
+    box.daemon()
     go = box.root / "payload"
     os.mkfifo(go)
     hook = shlex.join([*box.program, "hook", "stop", "--engine", "claude"])
@@ -134,7 +134,7 @@ def test_after_a_restart_an_old_banner_is_not_taken_for_a_new_one(desktop, home,
 
 
 def test_a_daemon_from_outside_the_desktop_finds_it_through_the_hook(box):
-    start_daemon(box)
+    box.daemon()
     desktop = Desktop(box)
     assert decision(box.hook("stop", "claude", payload("claude/stop"), env=desktop.env)) is None
     desktop.await_banners(1)

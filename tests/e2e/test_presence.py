@@ -9,7 +9,7 @@ import time
 import pytest
 
 from a4agent_cli.desktop import presence
-from tests.support.desktop import Desktop, Display, MessageBus, Tmux, start_daemon, stop
+from tests.support.desktop import Desktop, Display, MessageBus, Tmux, stop
 from tests.support.ntfy import labels
 from tests.support.sandbox import decision, payload
 from tests.support.waiting import until
@@ -40,7 +40,7 @@ def idle():
 @pytest.fixture
 def auto(box, phone):
     box.configure(hook__mode="auto", hook__grace=GRACE, hook__away_after=AWAY_AFTER)
-    start_daemon(box)
+    box.daemon()
 
 
 @pytest.fixture(params=[Display, Tmux], ids=["x11", "tmux"])

@@ -7,17 +7,12 @@ import select
 import shutil
 import struct
 import subprocess
-import sys
 import threading
 import time
 from contextlib import suppress
 from pathlib import Path
 
-import pytest
-
 from a4agent_cli.desktop.queue import Banner
-from a4agent_cli.store import pulse
-from a4agent_cli.store.home import Home
 from tests.support import tools
 from tests.support.waiting import free_port, until
 
@@ -53,8 +48,6 @@ foreground = "#f2f2f2"
 timeout = {timeout}
 """
 
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows is checked by scripts/wine")
-
 
 def banner(**changes):
     usual = Banner(
@@ -75,14 +68,8 @@ def stand_in(box, name, then=""):
     """Put a program on PATH that records its arguments and runs `then`. Returns a reader of the record."""
     record = box.root / f"{name}.calls"
     record.touch()
-    program = box.bin / name
-    program.write_text(
-        f"#!{sys.executable}\n"
-        "import json, sys, time\n"
-        f"with open({str(record)!r}, 'a') as record: print(json.dumps(sys.argv[1:]), file=record)\n"
-        f"{then}\n"
-    )
-    program.chmod(0o755)
+    recording = f"with open({str(record)!r}, 'a') as record: print(json.dumps(sys.argv[1:]), file=record)"
+    box.script(name, f"{recording}\n{then}")
     return lambda: [json.loads(line) for line in record.read_text().splitlines()]
 
 
@@ -90,11 +77,6 @@ def installed(name):
     path = shutil.which(name, path=tools.REAL_ENV["PATH"])
     assert path, f"{name} is missing. On Debian: apt install {PACKAGES}"
     return path
-
-
-def start_daemon(box):
-    box.start("daemon")
-    until(lambda: pulse.daemon_pid(Home(str(box.data))), box.log)
 
 
 def stop(process):
