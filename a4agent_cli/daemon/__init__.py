@@ -94,8 +94,6 @@ def _serve(home: Home) -> bool:
 
     pulse.stop(home)
     stopping.set()
-    for job in jobs:
-        job.interrupt()
     deadline = time.monotonic() + PATIENCE / 2
     for thread in threads:
         thread.join(max(deadline - time.monotonic(), 0))

@@ -2,13 +2,16 @@
 
 import threading
 import time
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
+from functools import partial
 from typing import TYPE_CHECKING
 
 from a4agent_cli import engines, policy
 from a4agent_cli.desktop import presence
 from a4agent_cli.desktop.banners import Screen
-from a4agent_cli.engines.protocol import Engine
+from a4agent_cli.engines.protocol import Follower
+from a4agent_cli.install import Mount
 from a4agent_cli.phone import outbox, typed
 from a4agent_cli.relay import news, relay
 from a4agent_cli.replies import Courier
@@ -37,9 +40,6 @@ class Job:
     def is_busy(self) -> bool:
         """Whether an upgrade should wait."""
         return False
-
-    def interrupt(self) -> None:
-        """Cut a long tick short, from another thread."""
 
     def close(self) -> None:
         pass
@@ -168,25 +168,38 @@ class Following(Job):
 
     pause = 1.0
 
-    def __init__(self, home: Home, engine: Engine) -> None:
+    def __init__(self, home: Home, mount: Mount, follower: Follower) -> None:
         super().__init__(home)
-        assert engine.follower
-        self._mount = engine.mount(home)
-        self._follower = engine.follower(
-            home, lambda event: relay(home, event) if self._is_joined() else None
-        )
+        self._mount, self._follower = mount, follower
+        self._target: object = None
+        self._connection: Future[None] | None = None
+        self._reader = ThreadPoolExecutor(1)
 
     def tick(self) -> None:
-        if self._is_joined():
-            self._follower.follow()
+        target = (bool(self._mount.entries()), self._follower.target())
+        if target != self._target:
+            self._hang_up()
+            self._target = target
+        if self._connection and self._connection.done():
+            ended, self._connection = self._connection, None
+            ended.result()
+        if target[0] and not self._connection:
+            self._connection = self._reader.submit(self._follower.follow)
 
-    def interrupt(self) -> None:
+    def close(self) -> None:
+        self._hang_up()
+
+    def _hang_up(self) -> None:
         self._follower.close()
-
-    def _is_joined(self) -> bool:
-        return bool(self._mount.entries())
+        while self._connection and wait([self._connection], timeout=0.2).not_done:
+            self._follower.close()  # it was still connecting
+        self._connection = None
 
 
 def all_jobs(home: Home, stopping: threading.Event) -> list[Job]:
-    following = (Following(home, engine) for engine in engines.every() if engine.follower)
+    following = (
+        Following(home, engine.mount(home), engine.follower(home, partial(relay, home)))
+        for engine in engines.every()
+        if engine.follower
+    )
     return [Banners(home), Outbox(home), Sweeper(home), Texts(home), Replies(home, stopping), *following]

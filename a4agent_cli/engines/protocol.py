@@ -42,8 +42,11 @@ class Follower(Protocol):
     def follow(self) -> None:
         """Relay events until the connection ends. The daemon calls this again and again."""
 
+    def target(self) -> object:
+        """Changes when the user names another server."""
+
     def close(self) -> None:
-        """Let go of every request, from another thread."""
+        """Hang up and let go of every request, from another thread."""
 
 
 class Launch(NamedTuple):

@@ -100,3 +100,16 @@ def test_a_plan_is_sent_back_and_then_approved(agent, model, phone):
 
     phone.tap(phone.receive("Add a cache"), "Approve")
     model.hears("has been approved")
+
+
+@on(OpenCode2)
+def test_leaving_and_joining_apply_without_a_restart_of_the_daemon(agent, model, phone, box):
+    agent.open(model.script("Create a file", agent.touch("yes.txt"), "It is there."))
+    request = phone.receive("touch yes.txt")
+
+    box.run("uninstall-hooks", "--engine", "opencode")
+    gets_withdrawn(phone, request)
+    box.run("install-hooks", "--engine", "opencode")
+
+    phone.tap(phone.receive("touch yes.txt"), "Approve")
+    phone.receive("It is there.")

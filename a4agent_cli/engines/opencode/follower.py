@@ -42,12 +42,16 @@ class Sessions:
             except (LookupError, TypeError, AttributeError) as error:
                 log.failure(self._home, "reading an event of OpenCode", error)
 
+    def target(self) -> object:
+        return server.saved(self._home)
+
     def close(self) -> None:
         self._settle(lambda asked: True)
         if self._api:
             self._api.hang_up()
         for thread in self._threads:
             thread.join(5)
+        self._busy.clear()
 
     def _handle(self, api: "Api", happening: "Happening") -> None:
         kind, session = happening.kind, happening.session
@@ -130,8 +134,5 @@ class Sessions:
             except Exception as error:
                 log.failure(self._home, "relaying for OpenCode", error)
 
-        self._threads = [
-            *filter(threading.Thread.is_alive, self._threads),
-            threading.Thread(target=guarded, daemon=True),
-        ]
-        self._threads[-1].start()
+        (thread := threading.Thread(target=guarded, daemon=True)).start()
+        self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]

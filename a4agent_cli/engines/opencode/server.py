@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from a4agent_cli.errors import Problem
-from a4agent_cli.store.files import read_json, remove, write_json
+from a4agent_cli.store.files import Json, read_json, remove, write_json
 from a4agent_cli.store.home import Home
 
 if TYPE_CHECKING:
@@ -22,8 +22,8 @@ class NotRunning(Problem):
 
 
 def connect(home: Home) -> "Api":
-    if saved := read_json(home.file(FILE)):
-        return probe(saved["url"], _unseal(saved.get("password", "")))
+    if named := saved(home):
+        return probe(named["url"], _unseal(named.get("password", "")))
     state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
     for path in sorted(glob.glob(os.path.join(glob.escape(state), "opencode", "service*.json")), key=len):
         with suppress(Problem, KeyError):  # a killed service leaves its file behind
@@ -49,6 +49,10 @@ def probe(url: str, password: str) -> "Api":
     except net.FAILURES as error:
         raise Problem(f"OpenCode at {url} can't be reached: {error}") from error
     raise Problem(f"{url} does not answer like OpenCode")
+
+
+def saved(home: Home) -> Json:
+    return read_json(home.file(FILE))
 
 
 def save(home: Home, url: str, password: str) -> None:
