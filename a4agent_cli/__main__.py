@@ -1,7 +1,9 @@
+import gc
 import sys
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # start-up makes no garbage, and looking for some is a twentieth of it
     # Importing click costs more than a whole hook, so hooks never get that far.
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
         from a4agent_cli import hook

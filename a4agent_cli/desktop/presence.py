@@ -1,6 +1,5 @@
 """Is the user there? Every hook imports this, so each source is imported only once it is asked."""
 
-import math
 from collections.abc import Callable
 from typing import Protocol, TypeVar, cast
 
@@ -24,7 +23,7 @@ def seat() -> Seat:
     return found if found.get("ssh") else found | _desk().seat()
 
 
-def idle_seconds(seat: Seat, away_after: float = math.inf) -> float | None:
+def idle_seconds(seat: Seat, away_after: float = system.FOR_EVER) -> float | None:
     """Seconds since the last input: infinite if locked or detached, None if nothing tells.
 
     Past `away_after` the user is away whether or not the screen is locked, which saves asking.
@@ -37,7 +36,7 @@ def idle_seconds(seat: Seat, away_after: float = math.inf) -> float | None:
         return in_terminal  # typed from another machine, so the lock here says nothing
     idle = in_terminal if at_desk is None else at_desk
     if (idle is None or idle < away_after) and _ask(desk.is_locked, seat):
-        return math.inf
+        return system.FOR_EVER
     return idle
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from a4agent_cli.errors import Problem
 
 NAME = "a4agent"
+FOR_EVER = float("inf")  # the idle time of a locked screen
 
 # Where an agent's user sits, as only the agent's own process can know it. Every key is optional.
 Seat = dict[str, Any]

@@ -1,6 +1,5 @@
 """Presence without a screen: tmux's clients, or the idle time of an SSH terminal."""
 
-import math
 import os
 import time
 from contextlib import suppress
@@ -24,7 +23,7 @@ def idle_seconds(seat: Seat) -> float | None:
         clients = system.run(
             "tmux", "-S", seat["tmux"], "list-clients", "-F", "#{client_activity}", timeout=1
         )
-        last_input = max(map(float, clients.split()), default=-math.inf)
+        last_input = max(map(float, clients.split()), default=-system.FOR_EVER)
     elif "terminal" in seat:
         last_input = os.stat(seat["terminal"]).st_atime
     else:
