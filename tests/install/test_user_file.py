@@ -5,6 +5,7 @@ import os
 import stat
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -102,8 +103,10 @@ def test_the_mode_is_kept_and_nothing_is_left_beside_the_file(mount, file, mode)
 
 
 def test_the_owner_is_kept(mount, file):
-    owner = (1234, 1234) if os.getuid() == 0 else (os.getuid(), [os.getgid(), *os.getgroups()][-1])
-    os.chown(file, *owner)
+    for another in ((-1, [os.getgid(), *os.getgroups()][-1]), (1234, 1234)):  # as far as we may give it away
+        with suppress(OSError):
+            os.chown(file, *another)
+    owner = file.stat().st_uid, file.stat().st_gid
     mount.install()
     assert (file.stat().st_uid, file.stat().st_gid) == owner
 

@@ -54,7 +54,9 @@ class Server:
     def admin(self, noun, *args):
         """Run `ntfy user`, `ntfy access` or `ntfy token`."""
         command = [tools.ntfy(), noun, "-c", self.config, *args]
-        run = subprocess.run(command, env={"NTFY_PASSWORD": "secret"}, cwd=self.folder, capture_output=True, check=True)
+        run = subprocess.run(
+            command, env={"NTFY_PASSWORD": "secret"}, cwd=self.folder, capture_output=True, check=True
+        )
         return (run.stdout + run.stderr).decode()
 
     def _healthy(self):

@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
 from filelock import FileLock
 
 ROOT = Path(__file__).parents[2]
@@ -46,7 +47,13 @@ ANY_VERSION = ("ntfy", "tmux")  # one that is on PATH will do
 
 
 def ntfy():
+    if not can_have_ntfy():
+        pytest.skip("conda-forge builds the ntfy server for Linux alone; put one on PATH")
     return program("ntfy")
+
+
+def can_have_ntfy():
+    return sys.platform == "linux" or bool(_on_path("ntfy"))
 
 
 def program(name):
