@@ -25,7 +25,17 @@ def prepare(extra="test"):
     print(f"Installing a4agent and its {extra} tools into {VENV}", flush=True)
     if not shutil.which("pip", path=BIN):
         run(sys.executable, "-m", "venv", VENV)
-    run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", f".[{extra}]")
+    run(
+        PYTHON,
+        "-m",
+        "pip",
+        "install",
+        "-q",
+        "--disable-pip-version-check",
+        "--prefer-binary",
+        "--editable",
+        f".[{extra}]",
+    )
     shutil.copyfile(wanted, installed)
 
 
