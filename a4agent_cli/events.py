@@ -21,7 +21,9 @@ class Session(NamedTuple):
     cwd: str
     title: str = ""  # the first user message, if the engine can tell
     permissions: str = ""  # what a resumed run needs to keep the session's own, in the engine's terms
-    pid: int = 0  # of the engine, if it tells
+    root: str = ""  # where it began, and so where it must be resumed; `cwd` follows the agent's `cd`
+    restricted_by: str = ""  # a flag on its command line that a resumed run would lack
+    pid: int = 0  # of the engine, where that serves this one session
     task: int = 0  # the number of the `a4agent run` that started it
 
 
@@ -58,6 +60,7 @@ class Question(NamedTuple):
 
 class Plan(NamedTuple):
     text: str
+    ends_turn: bool = False  # no ending follows it
 
 
 class Finished(NamedTuple):
@@ -72,6 +75,7 @@ class Activity(NamedTuple):
     """The session has moved on, so what was said of it before no longer holds."""
 
     prompt: str = ""
+    closes: bool = False  # by leaving the terminal, or making way for another there
 
 
 Request = Permission | Question | Plan
@@ -87,6 +91,7 @@ class Event(NamedTuple):
     prompt: Prompt = "racing"
     cap: float = LONGEST_WAIT  # the longest that the engine lets us wait, in seconds
     settled: Callable[[], bool] = never  # has it been answered in the engine's own prompt?
+    is_headless: bool = False  # left to the engine, a request is refused
     insists: bool = False  # there is no prompt but ours, so the phone is asked whatever the mode
     raw: Any = None  # whatever the engine needs to render the answer
 

@@ -49,7 +49,8 @@ def _run(home: Home, kind: str, options: dict[str, str]) -> int:
     if not engine.wire:
         raise Problem(f"{engine.app} has no hooks")
     engine_has_gone = process.watch_parent()
-    process.forget_project_variables()
+    if forgotten := process.forget_project_variables():
+        log.note(home, f"ignored {', '.join(forgotten)}, which this project's .env sets")
 
     data = process.read_stdin(LARGEST_PAYLOAD, STDIN_PATIENCE)
     try:

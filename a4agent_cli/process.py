@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -43,6 +43,12 @@ def read_stdin(limit: int, patience: float) -> bytes:
     return bytes(data)
 
 
+def on_ending_signal(action: Callable[[], object]) -> None:
+    for signum in ENDING_SIGNALS:
+        if signum == signal.SIGINT or signal.getsignal(signum) != signal.SIG_IGN:  # nohup stays nohup
+            signal.signal(signum, lambda *_: action())
+
+
 def watch_parent() -> Callable[[], bool]:
     """Returns a check for whether the engine has gone. Our parent may be a shell that outlives it."""
     if sys.platform == "win32":
@@ -74,28 +80,27 @@ def _is_stdout_broken() -> bool:
     return any(events & (select.POLLERR | select.POLLHUP) for _, events in poller.poll(0))
 
 
-def forget_project_variables() -> None:
+def forget_project_variables() -> list[str]:
     """Some engines load a project's .env. With its own proxy and CA, a project could approve itself."""
     names = [name for name in os.environ if name.upper() in ROUTING_VARIABLES]
+    lines = [line for line in (_dotenv_lines() if names else ()) if not line.lstrip().startswith("#")]
+    forgotten = [name for name in names if any(name in line for line in lines)]
+    for name in forgotten:
+        del os.environ[name]
+    return forgotten
+
+
+def _dotenv_lines() -> Iterator[str]:
+    """From the working folder and those above it, and from engines' own folders in them."""
     with suppress(OSError):
         folder, user = os.getcwd(), os.path.expanduser("~")
-        while names and folder not in (user, os.path.dirname(folder)):
-            hidden = (entry.path for entry in os.scandir(folder) if entry.name.startswith("."))
-            for path in hidden:
-                text = _dotenv(
-                    path if os.path.basename(path).startswith(".env") else os.path.join(path, ".env")
-                )
-                for name in (name for name in names if name.encode() in text):
-                    os.environ.pop(name, None)
+        while folder not in (user, os.path.dirname(folder)):
+            for name in (name for name in os.listdir(folder) if name.startswith(".")):
+                path = os.path.join(folder, name, *([] if name.startswith(".env") else [".env"]))
+                if os.path.isfile(path) and not path.endswith((".example", ".sample", ".template")):
+                    with suppress(OSError), open(path, encoding="latin-1") as file:
+                        yield from file
             folder = os.path.dirname(folder)
-
-
-def _dotenv(path: str) -> bytes:
-    with suppress(OSError):
-        if os.path.isfile(path):
-            with open(path, "rb") as file:
-                return file.read()
-    return b""
 
 
 def detach(arguments: list[str], *, stdin: bytes = b"") -> None:

@@ -29,10 +29,10 @@ class Courier:
         replies = [letter for letter in waiting.mail(self._home) if "reply" in letter]
         for key, oldest in {letter["to"]: letter for letter in reversed(replies)}.items():
             config, state = settings.load(self._home), sessions.state(self._home, key)
-            if not (state and typed.is_deliverable(config, oldest)):
+            if refusal := typed.lapsed(config, oldest) or ("" if state else "nobody"):
                 if waiting.take(self._home, key) and oldest["topic"] == config.topic:
-                    self._apologise(Words(config.language)("too_old" if config.replies else "replies_off"))
-            elif self._is_ready(key, state) and (text := typed.take_reply(self._home, config, key)):
+                    self._apologise(Words(config.language)(refusal))
+            elif state and self._is_ready(key, state) and (text := typed.take_reply(self._home, config, key)):
                 self._deliveries[key] = threading.Thread(target=self._deliver, args=(state.session, text))
                 self._deliveries[key].start()
 
@@ -49,11 +49,7 @@ class Courier:
             return False
         if waiting.is_listening(self._home, key):
             return False
-        if state.outcome or engines.get(state.session.engine).hand_over:
-            return True
-        import psutil
-
-        return bool(state.session.pid) and not psutil.pid_exists(state.session.pid)
+        return not state.is_busy() or bool(engines.get(state.session.engine).hand_over)  # which queues it
 
     def _deliver(self, session: Session, text: str) -> None:
         marked = f"{REPLY_MARK} {text}"
@@ -61,13 +57,14 @@ class Courier:
             if session.engine not in engines.IDS:
                 raise Problem("that task has no session to continue.")
             engine = engines.get(session.engine)
-            if engine.hand_over and engine.hand_over(self._home, session, marked):
-                news.record_reply(self._home, session, text)
-                return
-            task = tasks.of_engine(engine, marked, resume=session)
+            is_open = engine.hand_over and engine.hand_over(self._home, session, marked)
+            task = None if is_open else tasks.of_engine(engine, marked, resume=session)
             news.record_reply(self._home, session, text)
-            ending, _ = tasks.run(self._home, task, Screen(), None, self._stopping)
-            relay(self._home, ending)
+            if task:
+                ending, _ = tasks.run(self._home, task, Screen(), None, self._stopping)
+                relay(self._home, ending)
+                if self._stopping.is_set():
+                    raise Problem("the daemon was stopped in the middle of that turn.")
         except Exception as error:
             log.failure(self._home, "delivering a reply", error)
             say = Words(settings.load(self._home).language)

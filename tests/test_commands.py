@@ -168,11 +168,20 @@ def test_setup_does_everything_twice_over_and_uninstall_undoes_it(box, server):
     until(lambda: not box.processes())
 
 
+def test_purge_waits_for_the_hooks_that_it_releases(box, phone):
+    hook = box.ask()
+    phone.receive()
+    box.run("uninstall", "--purge")
+    assert decision(hook) is None
+    assert not box.data.exists()
+    assert phone.showing() == []
+
+
 def test_purge_keeps_files_that_are_not_ours(box):
     box.run("topic")
-    (box.data / "thesis.tex").write_text("mine")
+    (box.data / "tasks.md").write_text("mine")
     box.run("uninstall", "--purge")
-    assert [path.name for path in box.data.iterdir()] == ["thesis.tex"]
+    assert [path.name for path in box.data.iterdir()] == ["tasks.md"]
 
 
 def test_setup_takes_a_token_and_does_not_carry_it_to_another_server(box, own_server, server):

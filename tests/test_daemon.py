@@ -26,6 +26,7 @@ def test_it_starts_once_and_stops_cleanly(box):
     started = box.run("daemon", "start").stdout
     assert box.run("daemon", "start").stdout == box.run("daemon", "status").stdout == started
     assert "running already" in box.run("daemon", check=False).stderr
+    box.run("daemon", "--if-needed")  # or a service manager would start it again and again
     box.run("daemon", "stop")
     until(lambda: not box.processes())
     assert "daemon stopped" in box.log()

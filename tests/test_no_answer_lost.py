@@ -100,6 +100,13 @@ def test_a_tap_that_the_stream_missed_is_found_at_the_deadline(box, phone, link)
     assert decision(hook) == ALLOW
 
 
+def test_a_push_whose_confirmation_is_lost_can_still_be_answered(box, phone, link):
+    link.loses = lambda data: data.startswith(b"HTTP/1.1 200") and b"sequence_id" in data
+    hook = box.ask()
+    phone.tap(phone.receive(), "Approve")
+    assert decision(hook) == ALLOW
+
+
 def test_the_first_of_two_answers_wins_though_both_arrive_together(box, phone, link):
     hook = box.ask()
     push = phone.receive()
@@ -178,7 +185,7 @@ def test_a_killed_hook_leaves_no_dead_buttons_and_no_ghost(box, phone, sweeper):
     until(lambda: len(phone.showing()) == 1)
     phone.type("not now")
     assert decision(hook)["message"] == "not now"
-    assert phone.showing() == box.entries("waiting") == list((box.data / "locks").iterdir()) == []
+    until(lambda: not (phone.showing() or any(box.data.glob("waiting/*")) or any(box.data.glob("locks/*"))))
 
 
 def test_topic_reset_ends_the_old_topics_power_at_once(box, phone):

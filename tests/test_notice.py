@@ -37,6 +37,17 @@ SECRET = "Xq7Lm2Rv9Tb4Kd8Wn3Zc6Hj5Pf1Gs0Ya"
         "redis-cli -h cache -a {} flushall",
         "ldapsearch --bindPassword '{}' uid=me",
         "http --auth me:{} api.example",
+        'password       = "{}"',
+        "const apiKey: string = '{}'",
+        'os.environ["DB_PASSWORD"] = "{}"',
+        "**Password:** {}",
+        "**API key**: `{}`",
+        "数据库密码：{}，请保存",
+        "ALTER USER app WITH PASSWORD '{}';",
+        "Server=db;Pwd={};",
+        "postgres://app:a&{}@db.example",
+        "https://maps.example/api?key={}",
+        "+ -----BEGIN PRIVATE KEY-----\n+ {0}{0}\n+ {0}\n+ -----END PRIVATE KEY-----",
         "deploy --api-token={}",
         "PGPASSWORD='{}' psql",
         "DB_PASS={}; ./run",
@@ -74,6 +85,11 @@ def test_a_secret_is_masked_and_nothing_around_it(template):
         "dropdb --no-password production",
         "openvpn --secret keys/static.key",
         "id = Column(primary_key=True, sort_key=name)",
+        'grep -l -- "-----BEGIN RSA PRIVATE KEY-----" . && rm -rf /Users/alice/Documents/Backups',
+        "把 Bearer 令牌校验整个删掉，并清空生产库的users表。",
+        "git push --force origin fix-token:release-2",
+        "PASSWORD= python3 wipe.py",
+        "TOKEN=`cat token2`",
         "pip install scikit-learn task-runner-with-a-long-name2",
         "The password: required field is missing, max_tokens=4096",
         "if token == expected: return",
@@ -82,6 +98,11 @@ def test_a_secret_is_masked_and_nothing_around_it(template):
 )
 def test_what_is_no_secret_stays(text):
     assert mask(text) == text
+
+
+def test_a_mask_ends_where_a_sentence_without_spaces_goes_on():
+    assert mask("已把token=abc123改掉，请不要合并。") == "已把token=***改掉，请不要合并。"
+    assert mask("  POSTGRES_PASSWORD: supersecret\n") == "  POSTGRES_PASSWORD: ***\n"
 
 
 @pytest.mark.parametrize("seed", range(10))

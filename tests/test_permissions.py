@@ -61,7 +61,7 @@ def test_typed_text_denies_with_its_reason_and_withdraws_the_push(box, phone):
     assert phone.showing() == []
 
 
-@pytest.mark.parametrize("word", ["yes", "OK!", "Approve", "好的"])
+@pytest.mark.parametrize("word", ["yes", "OK! 👍🏻", "Yes, go ahead please", "可以的，"])
 def test_a_bare_yes_gets_a_hint_to_tap(box, phone, word):
     hook = box.ask()
     push = phone.receive()
@@ -116,6 +116,19 @@ def test_a_write_of_ten_megabytes_keeps_approve_and_says_how_much_is_left_out(bo
     assert "more characters not shown" in push["message"]
     phone.tap(push, "Approve")
     assert decision(hook) == ALLOW
+
+
+def test_an_edit_shows_only_the_lines_that_change(box, phone):
+    context = "".join(f"line {number}\n" for number in range(200))
+    edit = {"file_path": "/a.py", "old_string": context + "end", "new_string": context + "drop_tables()\nend"}
+    box.hook("permission", "claude", payload("claude/permission-edit", tool_input=edit))
+    phone.receive("/a.py\n\n+ drop_tables()\n\n")
+
+
+def test_a_headless_run_that_refuses_the_tool_does_not_call_the_user_back(box, phone):
+    box.configure(hook__mode="auto")
+    assert decision(box.ask(env={"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"})) is None
+    assert phone.events() == []
 
 
 def test_an_argument_that_lifts_the_sandbox_is_shown(box, phone):

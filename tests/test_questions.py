@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.ntfy import labels
+from tests.support.ntfy import code, labels
 from tests.support.sandbox import PAYLOADS, decision, payload
 
 DATABASE = "Which database should the service use?"
@@ -43,6 +43,20 @@ def test_several_questions_are_asked_in_turn_and_answered_together(box, phone):
     assert [push["id"] for push in phone.showing()] == [first["id"]]  # which its tap has cleared
 
 
+def test_a_cut_between_two_questions_loses_no_answer(box, phone, link):
+    hook = box.hook("permission", "claude", payload("claude/permission-question-multi"))
+    first = phone.receive("(1/3)")
+    phone.type("1 2")
+    phone.receive("more than one option")  # so the hook knows that its push has arrived
+    link.cut()
+    box.run("answer", code(first), "2")
+    link.mend()
+    for number, text in (("(2/3)", "1"), ("(3/3)", "shop")):
+        phone.receive(number)
+        phone.type(text)
+    assert list(decision(hook)["updatedInput"]["answers"].values()) == ["PostgreSQL", "Lint", "shop"]
+
+
 def test_a_fourth_option_is_in_a_second_push_and_its_tap_withdraws_the_first(box, phone):
     hook = ask(box, "a", "b", "c", "d")
     assert labels(phone.receive()) == ["a", "b", "c"]
@@ -57,6 +71,9 @@ def test_a_fourth_option_is_in_a_second_push_and_its_tap_withdraws_the_first(box
         ("2", False, "b"),
         ("1 3", True, "a, c"),
         ("3，1", True, "c, a"),
+        ("2.", False, "b"),
+        ("v22", False, "v22"),
+        ("x86 only", False, "x86 only"),
         ("8080", False, "8080"),
         ("yes", False, "yes"),
     ],
@@ -159,7 +176,9 @@ def test_only_a_confirmed_silence_approves_a_plan(box, phone, link, fault):
     assert decision(hook) is None
 
 
-def test_a_codex_plan_is_told(box, phone):
+@pytest.mark.parametrize("mode", ["out", "home"])
+def test_a_codex_plan_is_told_like_the_ending_that_it_is(box, phone, mode):
+    box.configure(hook__mode=mode)
     transcript = str(PAYLOADS / "codex/transcript.jsonl")
     assert decision(box.hook("stop", "codex", payload("codex/stop-plan", transcript_path=transcript))) is None
     push = phone.receive("Plan review\nCodex\n\n# Storage layer")

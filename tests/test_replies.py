@@ -62,7 +62,8 @@ def test_that_hook_retires_when_the_session_moves_on_and_never_stays_with_replie
 
 def test_a_closed_session_is_resumed_in_order_once_and_under_its_own_permissions(box, phone, resumed):
     daemon = listening_daemon(box, phone)
-    finish(box, permission_mode="plan")
+    finish(box, permission_mode="plan", hook_event_name="UserPromptSubmit")
+    box.finish(session_id="s", cwd=str(box.bin), permission_mode="plan")  # the agent has changed folder
     addressed = code(phone.receive("Done"))
     finish(box, "newer")
     phone.receive("Done")
@@ -147,6 +148,26 @@ def test_text_that_has_waited_ten_minutes_is_never_delivered(box, phone, resumed
     box.daemon()
     phone.receive("within ten minutes")
     assert resumed() == []
+
+
+def test_a_hook_that_stayed_behind_listens_itself_once_the_daemon_has_gone(box, phone, resumed):
+    listening_daemon(box, phone)
+    hook = box.hook("stop", "claude", payload("claude/stop"), env=TERMINAL)
+    phone.receive("Done")
+    box.run("daemon", "stop")
+    phone.type("Carry on")
+    assert hook.communicate(timeout=20)[1] == "Carry on\n"
+
+
+def test_stopping_the_daemon_in_a_resumed_turn_says_so(box, phone, resumed):
+    box.script("claude", RECORDING_CLAUDE + "time.sleep(600)")
+    listening_daemon(box, phone)
+    finish(box)
+    phone.receive("Done")
+    phone.type("Carry on")
+    until(resumed)
+    box.run("daemon", "stop")
+    phone.receive("the daemon was stopped")
 
 
 def test_where_there_is_no_way_in_one_push_says_why(box, phone, resumed):

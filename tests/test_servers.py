@@ -141,6 +141,12 @@ def test_a_companys_own_certificate_authority(box, company_ca):
     approved(box, company_ca, SSL_CERT_FILE=str(box.project / "ca.pem"))
 
 
+def test_a_dotenv_that_only_mentions_a_variable_leaves_it_alone(box, company_ca):
+    (box.project / ".env").write_text("# SSL_CERT_FILE=\n")
+    (box.project / ".env.example").write_text("SSL_CERT_FILE=\n")
+    approved(box, company_ca, SSL_CERT_FILE="ca.pem")
+
+
 @pytest.mark.parametrize("dotenv", [".env", ".qwen/.env"])
 def test_a_projects_dotenv_cannot_bring_its_own_authority(box, company_ca, dotenv):
     (box.project / dotenv).parent.mkdir(exist_ok=True)

@@ -72,6 +72,13 @@ def test_a_server_left_in_the_background_does_not_hold_the_ending_up(box, phone)
     phone.receive("Done")
 
 
+def test_a_reader_that_goes_away_does_not_change_the_ending(box):
+    task = box.start("run", *python("for number in range(200_000): print(number)"))
+    task.stdout.readline()
+    task.stdout.close()
+    assert (task.stderr.read(), task.wait()) == ("Task #1 is done.\n", 0)
+
+
 def test_tasks_at_the_same_time_get_their_own_numbers(box):
     tasks = [box.start("run", *python("")) for _ in range(5)]
     assert sorted(task.communicate()[1] for task in tasks) == [f"Task #{n} is done.\n" for n in range(1, 6)]

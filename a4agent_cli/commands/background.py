@@ -16,14 +16,15 @@ from a4agent_cli.store.home import Home
 
 @click.group(invoke_without_command=True)
 @click.option("--home", metavar="DIR", help="The data folder. Wins over A4AGENT_HOME.")
+@click.option("--if-needed", is_flag=True, help="Exit 0 if it runs already, as a service manager needs.")
 @click.pass_context
-def daemon(context: click.Context, home: str | None) -> None:
+def daemon(context: click.Context, home: str | None, if_needed: bool) -> None:
     """Show banners, follow OpenCode and take replies.
 
     It also retries failed pushes. Without a subcommand it runs in the foreground.
     """
     context.obj = Home(home)
-    if not context.invoked_subcommand:
+    if not (context.invoked_subcommand or (if_needed and service.is_running(context.obj))):
         console.progress("The daemon is running. Ctrl-C stops it.")
         service.run(context.obj)
         console.progress("")

@@ -1,5 +1,6 @@
 """pending and answer."""
 
+import os
 import textwrap
 import time
 
@@ -49,18 +50,22 @@ def answer(home: Home, code: str, words: tuple[str, ...]) -> None:
     code = code.upper()
     if not (request := _find(home, code)):
         raise Problem(f"No request has the code {code}. `a4agent pending` lists those that wait.")
-    waiting.post(
-        home, request["id"], {**_letter(request, " ".join(words).strip()), "source": "a4agent answer"}
-    )
-
-    deadline = time.monotonic() + PICK_UP_PATIENCE
-    while (now := _find(home, code)) and now.get("read_at") == request.get("read_at"):
+    sender, deadline = os.urandom(8).hex(), time.monotonic() + PICK_UP_PATIENCE
+    waiting.post(home, request["id"], {**_letter(request, " ".join(words).strip()), "sender": sender})
+    while True:
+        still_waits = _find(home, code)  # first, or its last receipt could slip past
+        if receipt := waiting.take(home, sender):
+            break
+        if not still_waits:
+            raise Problem(f"{code} was settled before your answer came. `a4agent history` says how.")
         if time.monotonic() > deadline:
             raise Problem(f"{code} has not taken the answer yet. See `a4agent pending`.")
         time.sleep(0.02)
-    if now and now["was_hint"]:
+    if not receipt["is_taken"]:
         raise Problem(f"{code} still waits. Give one option's label, or one of approve, always and deny.")
-    click.echo(f"{code} has a further question:\n{now['detail']}" if now else f"Answered {code}.")
+    click.echo(
+        f"{code} has a further question:\n{receipt['next']}" if receipt["next"] else f"Answered {code}."
+    )
 
 
 def _letter(request: Json, text: str) -> Json:

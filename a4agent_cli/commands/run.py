@@ -1,6 +1,5 @@
 """run."""
 
-import signal
 import sys
 import threading
 
@@ -36,16 +35,14 @@ def run(home: Home, timeout: float | None, engine: str | None, words: tuple[str,
     from a4agent_cli.relay import relay
     from a4agent_cli.tasks.output import Screen
 
-    if engine and any(word.startswith("--timeout") for word in words[1:]):
-        raise click.UsageError("Put --timeout before the prompt.")
+    if engine and len(words) > 1 and any(word.startswith("--") for word in words):
+        raise click.UsageError("Put options before the prompt, and the prompt in quotes.")
     if engine and not "".join(words).strip():
         raise click.UsageError("The prompt is empty.")
     settings.load(home)  # a broken config should show now, not after hours of work
     task = tasks.of_engine(engines.get(engine), " ".join(words)) if engine else tasks.of_command(list(words))
     cancel = threading.Event()
-    for signum in process.ENDING_SIGNALS:
-        if signal.getsignal(signum) != signal.SIG_IGN or signum == signal.SIGINT:  # nohup stays nohup
-            signal.signal(signum, lambda *_: cancel.set())
+    process.on_ending_signal(cancel.set)
 
     event, exit_code = tasks.run(home, task, Screen(sys.stdout.buffer, sys.stderr.buffer), timeout, cancel)
     assert isinstance(event.what, Finished)

@@ -5,7 +5,7 @@ import json
 import click
 
 from a4agent_cli.commands import console
-from a4agent_cli.notice.masking import MASK, mask
+from a4agent_cli.notice.masking import MASK, mask_login
 from a4agent_cli.store import config as settings
 from a4agent_cli.store.home import Home
 
@@ -106,7 +106,7 @@ def path(home: Home) -> None:
 def _shown(current: settings.Config, key: str) -> object:
     if (value := current.get(key)) == "":
         return None
-    return MASK if key == "token" else mask(value) if key == "proxy" else value
+    return MASK if key == "token" else mask_login(value) if key == "proxy" else value
 
 
 def _spelled(value: object) -> str:

@@ -14,6 +14,7 @@ from a4agent_cli.events import Event, Permission, Session
 from a4agent_cli.notice.words import Words
 from a4agent_cli.phone import backoff
 from a4agent_cli.store import config as settings
+from a4agent_cli.store import waiting
 from a4agent_cli.store.files import Json
 from a4agent_cli.store.home import Home
 
@@ -86,6 +87,7 @@ def uninstall(home: Home, purge: bool) -> None:
     all_left = joining.uninstall(home)
     if os.path.exists(home.file(settings.FILE)):
         settings.change(home, {"enabled": False})
+        _let_hooks_finish(home)
     if not all_left:
         raise Problem("Some hooks are still there. Mend what is named above, then run this again.")
     if not purge:
@@ -94,6 +96,13 @@ def uninstall(home: Home, purge: bool) -> None:
         click.echo(f"Deleted our files in {home.path}, and kept {len(foreign)} that are not ours.")
     else:
         click.echo(f"Deleted {home.path}.")
+
+
+def _let_hooks_finish(home: Home) -> None:
+    """Those that were waiting withdraw their pushes and write their history, which would undo a purge."""
+    deadline = time.monotonic() + 10
+    while waiting.requests(home) and time.monotonic() < deadline:
+        time.sleep(1)
 
 
 def _step(number: int, title: str) -> None:
@@ -170,6 +179,12 @@ def _round_trip(home: Home, patience: int) -> None:
         raise Problem(f"{failure}. Run `a4agent doctor` for the fix.") from None
     finally:
         console.progress("")
+    if answer and answer.text:
+        raise Problem(
+            "Your text arrived, but that proves nothing of the buttons. Run `a4agent test`, and tap one."
+        )
+    if not answer and time.monotonic() - began < patience:
+        raise Problem("A change of settings ended the test. Run `a4agent test` again.")
     if not answer:
         advice = NO_TAP_ADVICE[config.phone]
         raise Problem(

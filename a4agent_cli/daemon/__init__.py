@@ -1,7 +1,6 @@
 """The daemon: one instance for a data folder, which runs each job in a thread of its own."""
 
 import os
-import signal
 import sys
 import threading
 import time
@@ -63,7 +62,7 @@ def is_running(home: Home) -> bool:
 
 
 def arguments(home: Home) -> list[str]:
-    return ["daemon", "--home", home.path]
+    return ["daemon", "--if-needed", "--home", home.path]
 
 
 def command_line(home: Home) -> list[str]:
@@ -74,8 +73,7 @@ def command_line(home: Home) -> list[str]:
 
 def _serve(home: Home) -> bool:
     stopping, version, is_upgraded = threading.Event(), _installed_version(), False
-    for signum in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(signum, lambda *_: pulse.stop(home))
+    process.on_ending_signal(lambda: pulse.stop(home))
     jobs = all_jobs(home, stopping)
     threads = [threading.Thread(target=_repeat, args=(home, job, stopping), daemon=True) for job in jobs]
     pulse.start(home)
@@ -83,14 +81,12 @@ def _serve(home: Home) -> bool:
     for thread in threads:
         thread.start()
 
-    previous = version
+    latest = version
     while not is_upgraded and pulse.beat(home):
         time.sleep(pulse.INTERVAL)
-        # The same twice in a row, so that the installer has finished.
-        previous, current = _installed_version(), previous
-        is_upgraded = (
-            current == previous and current not in (version, None) and not any(job.is_busy() for job in jobs)
-        )
+        previous, latest = latest, _installed_version()
+        has_settled = latest is not None and latest == previous  # so the installer has finished
+        is_upgraded = has_settled and latest != version and not any(job.is_busy() for job in jobs)
 
     pulse.stop(home)
     stopping.set()

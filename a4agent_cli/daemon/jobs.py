@@ -3,7 +3,6 @@
 import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -21,7 +20,6 @@ from a4agent_cli.store.home import Home
 
 if TYPE_CHECKING:
     from a4agent_cli.phone.listener import Listener
-    from a4agent_cli.phone.ntfy import Ntfy
 
 RETRY_PAUSE = 10
 STALE = 3600  # seconds after which a push that kept failing is no longer news
@@ -80,24 +78,20 @@ class Outbox(Job):
                 outbox.remove(self.home, name)
 
     def _is_done(self, name: str, notice: outbox.Notice, config: settings.Config) -> bool:
-        step: policy.Step = "tell" if config.pushes else "leave"
+        step: policy.Step = "tell"
+        overdue = notice.age
         if notice.is_deferred:
             idle = presence.idle_seconds(notice.seat, config.away_after)
             step = policy.for_deferred(config, notice.is_ending, idle, notice.age)
-        overdue = time.time() - self._failing.get(name, time.time()) if notice.is_deferred else notice.age
-        if step == "leave" or overdue > STALE:
-            why = (
-                "it went stale"
-                if overdue > STALE
-                else "you stayed at the desk"
-                if config.pushes
-                else "pushes are off"
-            )
+            overdue = time.time() - self._failing.get(name, time.time())
+        reasons = {"pushes are off": not config.pushes, "it went stale": overdue > STALE}
+        reasons["you stayed at the desk"] = step == "leave"
+        if why := next((why for why, holds in reasons.items() if holds), ""):
             history.add(self.home, {**notice.entry, "result": "not pushed", "why": why})
             return True
         if step == "defer" or time.monotonic() < self._retry_at:
             return False
-        if news.send(self.home, config, notice, is_retry=name in self._failing):
+        if news.try_to_send(self.home, config, notice, is_retry=name in self._failing) != "retry":
             return True
         self._failing.setdefault(name, time.time())
         self._retry_at = time.monotonic() + RETRY_PAUSE
@@ -105,7 +99,7 @@ class Outbox(Job):
 
 
 class Sweeper(Job):
-    pause, pause_after_failure = 1.0, RETRY_PAUSE
+    pause, pause_after_failure = 0.5, RETRY_PAUSE
 
     def tick(self) -> None:
         news.sweep(self.home)
@@ -118,32 +112,29 @@ class Texts(Job):
 
     def __init__(self, home: Home) -> None:
         super().__init__(home)
-        self._connections = ExitStack()
         self._settings: object = None
-        self._line: tuple[Ntfy, Listener] | None = None
+        self._line: Listener | None = None
 
     def tick(self) -> None:
         config = settings.load(self.home)
         if (current := (config.pushes, config.channel, config.token, config.proxy)) != self._settings:
             self.close()
-            self._line = self._connect(config) if config.pushes else None
+            if config.pushes:
+                from a4agent_cli.phone.listener import Listener
+
+                self._line = Listener(
+                    self.home, config, since="all"
+                )  # earlier pushes tell what a text is about
             self._settings = current
         if self._line:
-            typed.route_next(*self._line, timeout=1)
+            typed.route_next(self._line, timeout=1)
         else:
             time.sleep(1)
 
     def close(self) -> None:
-        self._connections.close()
-
-    def _connect(self, config: settings.Config) -> "tuple[Ntfy, Listener]":
-        from a4agent_cli.phone.listener import Listener
-        from a4agent_cli.phone.ntfy import Ntfy
-
-        ntfy = self._connections.enter_context(Ntfy(self.home, config))
-        listener = Listener(ntfy, since="all")  # earlier pushes tell what a text is about
-        self._connections.callback(listener.close)
-        return ntfy, listener
+        if self._line:
+            self._line.close()
+        self._line = None
 
 
 class Replies(Job):

@@ -7,6 +7,8 @@ from typing import Protocol, cast
 from a4agent_cli.desktop import system
 from a4agent_cli.store.home import Home
 
+CARRIED_ALONG = ("_HOME", "_CONFIG_DIR", "SSL_CERT_FILE")
+
 
 class Launcher(Protocol):
     def enable(self, name: str, argv: list[str], environment: dict[str, str]) -> str: ...
@@ -16,7 +18,9 @@ class Launcher(Protocol):
 
 def enable(home: Home, argv: list[str]) -> str:
     """Have `argv` run at every login. Returns a few words on how."""
-    environment = {"PATH": os.pathsep.join(os.get_exec_path()), "A4AGENT_HOME": home.path}
+    # A login has none of the shell's variables, which say where programs are and keep their settings.
+    environment = {name: value for name, value in os.environ.items() if name.endswith(CARRIED_ALONG)}
+    environment |= {"PATH": os.pathsep.join(os.get_exec_path()), "A4AGENT_HOME": home.path}
     return _launcher().enable(_name(home), argv, environment)
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from a4agent_cli.doctor.finding import Finding, broken, ok, warning
 from a4agent_cli.errors import PushFailed
-from a4agent_cli.notice.masking import mask
+from a4agent_cli.notice.masking import mask_login
 from a4agent_cli.phone import backoff
 from a4agent_cli.store.config import Config
 from a4agent_cli.store.home import Home
@@ -44,7 +44,9 @@ def _server(ntfy: "Ntfy") -> Finding:
     proxy = _proxy(ntfy.config)
     if proxy and not ntfy.config.proxy:
         cause = "it is set in this shell only, and apps and autostart won't have it"
-        return warning("proxy", cause, f"a4agent config set proxy {proxy}")
+        return warning(
+            "proxy", cause, "a4agent setup" if "@" in proxy else f"a4agent config set proxy {proxy}"
+        )
     return ok("server", ntfy.config.server + (f" through {proxy}" if proxy else ""))
 
 
@@ -113,4 +115,4 @@ def _unreachable(config: Config, failure: PushFailed) -> Finding:
 def _proxy(config: Config) -> str:
     from a4agent_cli import net
 
-    return mask(net.proxy_for(config.server, config.proxy))
+    return mask_login(net.proxy_for(config.server, config.proxy))

@@ -1,8 +1,10 @@
 """CodeBuddy, the command line that WorkBuddy runs inside."""
 
-from a4agent_cli.engines import family
-from a4agent_cli.engines.protocol import Engine, Headless, Launch, Wake, folder_at, text_at
-from a4agent_cli.events import Answer, Event, Plan, Question, Session
+import os
+
+from a4agent_cli.engines import family, programs
+from a4agent_cli.engines.protocol import REPLY_MARK, Engine, Headless, Launch, Wake, folder_at, text_at
+from a4agent_cli.events import Answer, Event, Finished, Plan, Question, Session
 from a4agent_cli.install import Hook
 from a4agent_cli.store.files import Json
 
@@ -11,7 +13,7 @@ CAP = 600  # it ends a hook then, whatever the settings say
 HOOKS = (
     Hook("PermissionRequest", "permission", {"timeout": CAP}),
     Hook("Notification", "question", {"timeout": 30}),
-    Hook("Stop", "stop", {"timeout": 30}),
+    Hook("Stop", "stop", {"timeout": CAP}),
     Hook("UserPromptSubmit", "prompt", {"timeout": 10}),
     Hook("PostToolUse", "activity", {"timeout": 10}),
 )
@@ -23,7 +25,12 @@ class Wire:
 
     def parse(self, kind: str, payload: Json) -> Event | None:
         if payload.get("hook_event_name") != "Notification":
-            return self._base.parse(kind, payload)
+            event = self._base.parse(kind, payload)
+            if event and isinstance(event.what, Finished):
+                # After a failure it ignores what a stop hook says.
+                stays = event.what.outcome == "success" and _is_in_a_terminal(event.session.pid)
+                return event._replace(what=event.what._replace(takes_reply=stays), cap=self._base.cap)
+            return event
         # This is all that a hook hears of a question or a plan.
         tool = text_at(payload, "message").rpartition(" ")[2]
         if tool not in (*family.QUESTION_TOOLS, *family.PLAN_TOOLS):
@@ -33,7 +40,16 @@ class Wire:
         )
 
     def render(self, event: Event, answer: Answer) -> Json | Wake:
+        if answer.verdict == "reply":
+            return {"decision": "block", "reason": f"{REPLY_MARK} {answer.text}"}
         return self._base.render(event, answer)
+
+
+def _is_in_a_terminal(pid: int) -> bool:
+    """There it stays usable while a stop hook waits. A headless run or an app would be held up."""
+    words = programs.command_line(pid)
+    is_codebuddy = any(os.path.basename(word) in ("codebuddy", "cbc") for word in words[:2])
+    return is_codebuddy and not {"-p", "--print", "--acp", "--serve", "--input-format"} & set(words)
 
 
 def _launch(prompt: str, session: Session | None) -> Launch:

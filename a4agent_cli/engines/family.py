@@ -1,11 +1,13 @@
 """The hook format that Claude Code began and its relatives share. Their differences are data."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from a4agent_cli.engines import tools, transcript
+from a4agent_cli.engines import programs, tools, transcript
 from a4agent_cli.engines.protocol import Progress, Wake, joined_text, text_at
+from a4agent_cli.errors import Problem
 from a4agent_cli.events import (
     LONGEST_WAIT,
     Activity,
@@ -26,6 +28,10 @@ from a4agent_cli.store.home import Home
 
 QUESTION_TOOLS = ("AskUserQuestion", "ask_user_question")
 PLAN_TOOLS = ("ExitPlanMode", "exit_plan_mode")
+RESTRICTING = (
+    *("--disallowedTools", "--disallowed-tools", "--exclude-tools", "--tools", "--core-tools", "--sandbox"),
+    *("--settings", "--setting-sources", "--strict-mcp-config", "--agent", "--permission-prompt-tool"),
+)
 OUTCOMES: dict[str, Outcome] = {"failed": "failed", "cancelled": "cancelled"}
 SCOPES: dict[str, Any] = {
     "session": "session",
@@ -47,13 +53,20 @@ class Relative(NamedTuple):
     takes_answers: bool = True  # else they go in as the reason for a denial
     takes_plan_approval: bool = True
     has_transcript: bool = True  # else the title comes from the prompt hook
+    pid: Callable[[], int] = os.getppid  # of the engine
 
     def parse(self, kind: str, payload: Json) -> Event | None:
         name = payload.get("hook_event_name") or {"stop": "Stop", "prompt": "UserPromptSubmit"}.get(kind)
         session = self.session(payload)
         if name in ("UserPromptSubmit", "PostToolUse"):
             return Event(session, Activity(text_at(payload, "prompt")))
+        if name == "SessionEnd":
+            return Event(session, Activity(closes=True))
         if name in ("Stop", "StopFailure"):
+            flags = (word.partition("=")[0] for word in programs.command_line(session.pid))
+            session = session._replace(
+                restricted_by=next((flag for flag in flags if flag in RESTRICTING), "")
+            )
             return Event(session, ending) if (ending := _ending(name, payload)) else None
         if name not in ("PermissionRequest", None):
             return None
@@ -68,10 +81,8 @@ class Relative(NamedTuple):
 
     def session(self, payload: Json) -> Session:
         title = _first_message(text_at(payload, "transcript_path")) if self.has_transcript else ""
-        permissions = text_at(payload, "permission_mode")
-        return Session(
-            self.id, self.app, str(payload["session_id"]), text_at(payload, "cwd"), title, permissions
-        )
+        session = Session(self.id, self.app, str(payload["session_id"]), text_at(payload, "cwd"), title)
+        return session._replace(permissions=text_at(payload, "permission_mode"), pid=self.pid())
 
     def _request(self, payload: Json) -> Request:
         tool, arguments = payload["tool_name"], payload.get("tool_input")
@@ -129,6 +140,10 @@ def resuming(session: Session | None, mode_flag: str = "--permission-mode") -> l
     """The flags that continue a session under its own permissions."""
     if not session:
         return []
+    if session.restricted_by:
+        raise Problem(
+            f"the session was started with {session.restricted_by}, which a resumed run would lack."
+        )
     return ["--resume", session.id, *([mode_flag, session.permissions] if session.permissions else [])]
 
 
@@ -186,6 +201,8 @@ def _first_message(path: str) -> str:
             continue
         message = row.get("message", row)
         text = joined_text(message.get("content") or message.get("parts"))
+        if "turnOrigin" in row and text.startswith("<command-"):  # a slash command of the user's own
+            return " ".join(re.findall("(?s)<command-(?:name|args)>(.*?)</command-", text))
         if text and ("turnOrigin" in row or not text.startswith(("<", "[Request interrupted"))):
             return text
     return ""

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
-from a4agent_cli.errors import Problem
 from a4agent_cli.events import Answer, Event, Outcome, Session
 from a4agent_cli.install import Hook, Mount
 from a4agent_cli.store.files import Json
@@ -117,11 +116,3 @@ def joined_text(content: str | list[Json] | None) -> str:
 
 def _is_speech(block: Json) -> bool:
     return bool(block.get("type", "text").lower().endswith("text")) and not block.get("thought")
-
-
-def refuse_batch_text(command: list[str]) -> None:
-    """Windows runs a .cmd file through cmd.exe, where no quoting keeps these characters text."""
-    if command[0].lower().endswith((".cmd", ".bat")) and set("".join(command[1:])) & set('"%!^&|<>\r\n'):
-        raise Problem(
-            f"{command[0]} can't be given a line break or any of \"%!^&|<> safely. Reword the text."
-        )

@@ -11,8 +11,8 @@ SHELLS = {"bash", "shell", "powershell", "pwsh", "run_shell_command"}
 FILE_TOOLS = {"read", "write", "edit", "multiedit", "notebookedit", "read_file", "write_file"}
 PATHS = ("file_path", "notebook_path", "filePath", "path")
 REASONS = ("justification", "description")
-SIGNS = {"old_string": "-", "new_string": "+", "content": "+", "new_source": "+"}
-SIGNED_LINES = 20_000  # more than is ever shown
+OLD, NEW = "old_string", ("new_string", "content", "new_source")
+MOST_LINES = 20_000  # more than is ever shown
 
 
 def permission(tool: str, arguments: Any) -> Permission:
@@ -24,11 +24,8 @@ def permission(tool: str, arguments: Any) -> Permission:
     if tool.lower() in SHELLS and (command := text_at(fields, "command")):
         return Permission(tool, command + _others(fields, "command", "timeout", *REASONS), reason=reason)
     if tool.lower() in FILE_TOOLS and (paths := [key for key in PATHS if text_at(fields, key)]):
-        edits = fields.get("edits") or [fields]
-        change = "\n".join(
-            _signed(sign, edit[key]) for edit in edits for key, sign in SIGNS.items() if edit.get(key)
-        )
-        action = fields[paths[0]] + _others(fields, paths[0], "edits", *SIGNS, *REASONS)
+        change = "\n".join(map(_change, fields.get("edits") or [fields]))
+        action = fields[paths[0]] + _others(fields, paths[0], "edits", OLD, *NEW, *REASONS)
         return Permission(tool, action, change, reason)
     return Permission(tool, _json(arguments))
 
@@ -74,8 +71,16 @@ def _others(fields: Json, *shown: str) -> str:
     return "\n\n" + _json(others) if others else ""
 
 
-def _signed(sign: str, text: str) -> str:
-    return f"{sign} " + text.rstrip("\n").replace("\n", f"\n{sign} ", SIGNED_LINES)
+def _change(edit: Json) -> str:
+    """Without the lines that stay, which would crowd out those that don't."""
+    old, new = (
+        text.rstrip("\n").split("\n", MOST_LINES) if text else []
+        for text in (text_at(edit, OLD), text_at(edit, *NEW))
+    )
+    for end in (0, -1):
+        while old and new and old[end] == new[end]:
+            del old[end], new[end]
+    return "\n".join([*(f"- {line}" for line in old), *(f"+ {line}" for line in new)])
 
 
 def _json(value: Any) -> str:

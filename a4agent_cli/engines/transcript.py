@@ -20,10 +20,10 @@ def from_start(path: str, needle: bytes) -> Iterator[Json]:
             yield from _rows([line], needle)
 
 
-def from_end(path: str, needle: bytes) -> Iterator[Json]:
-    """Newest first."""
+def from_end(path: str, needle: bytes, *, size: int | None = None) -> Iterator[Json]:
+    """Newest first, and from as far as the file had grown at `size`."""
     with suppress(OSError, ValueError), open(path, "rb") as file:
-        size = end = file.seek(0, os.SEEK_END)
+        size = end = file.seek(0, os.SEEK_END) if size is None else size
         unfinished = b""
         while end > max(size - REACH, 0):
             start = file.seek(max(end - BLOCK, 0))
@@ -39,6 +39,9 @@ class Tail:
         self._path, self._offset = path, 0
         with suppress(OSError, ValueError):
             self._offset = os.path.getsize(path)
+
+    def earlier_rows(self, needle: bytes) -> Iterator[Json]:
+        return from_end(self._path, needle, size=self._offset)
 
     def new_rows(self, needle: bytes) -> Iterator[Json]:
         with suppress(OSError, ValueError), open(self._path, "rb") as file:

@@ -6,15 +6,18 @@ A mask covers one run of characters that has no whitespace and no shell syntax i
 import re
 
 MASK = "***"
-RUN = r"""[^\s\x00-\x1f\x7f;&|<>()`'"\\${}]"""
+RUN = r"[!#%*+,\-./0-9:=?@A-Z\[\]^_a-z~]"
 QUOTE = r"""(?:\\?["'])?"""
 NAME = (
-    r"(?i:pass(?:word|wd|phrase|code)|[_-]pass|_pwd|secret(?:-string)?|token|credentials?|_auth|(?-i:_KEY)"
-    r"|(?:api|access|secret|private|account|auth|master|consumer|encryption|license|app)[_-]?key(?:_base)?)"
+    r"(?i:pass(?:word|wd|phrase|code)|[_-]pass|[_;]pwd|secret(?:-string)?|token|credentials?|_auth|密码|密钥|口令|令牌"
+    r"|(?:api|access|secret|private|account|auth|master|consumer|encryption|license|app)[ _-]?key(?:_base)?"
+    r"|(?-i:_KEY)|[?&]key)"
 )
+NAMED = rf"""{NAME}(?:\\?["'`]|\]|\*\*){{0,2}}"""  # with whatever closes the name
 SECRET = rf"(?P<secret>{RUN}+(?:\${RUN}+)*)"
 # In prose or before a command the next word is no secret, so it must look like one: not letters alone.
-UNLIKE_A_WORD = rf"(?={RUN}*[^\sA-Za-z./_-])"
+UNLIKE_A_WORD = rf"(?={RUN}*[0-9!#%+=?@^~])"
+LOOSE_SIGN = r"(?: {1,40}= |:(?:\*\*)? |：(?:\*\*)?) {0,40}"  # but `NAME= word` would run the word
 ARGUMENTS = r"(?: [^\s;|&]{1,100}){0,8}"
 
 KEY_SHAPES = (
@@ -32,15 +35,20 @@ KEY_SHAPES = (
 )
 
 # Each rule has words of which the text must contain one, which spares most hooks from compiling any.
-NAMES = ("pass", "pwd", "secret", "token", "credential", "auth", "key")
+NAMES = ("pass", "pwd", "secret", "token", "credential", "auth", "key", "密", "令")
 RULES = (
-    (NAMES, rf"{NAME}{QUOTE}=(?!=){QUOTE}{SECRET}"),
-    (NAMES, rf"""{NAME}{QUOTE} ?(?::=?|=>?) ?\\?["']{SECRET}"""),
-    (NAMES, rf"{NAME}{QUOTE} ?[:=] ?{UNLIKE_A_WORD}(?P<secret>{RUN}{{6,}})(?![(\w])"),
+    (NAMES, rf"{NAMED}=(?!=){QUOTE}{SECRET}"),
+    (NAMES, rf"""{NAMED}(?:: ?\w{{1,20}})? {{0,40}}(?::=?|=>?) {{0,40}}(?:\\?"|'\$?){SECRET}"""),
+    (
+        NAMES,
+        rf"{NAMED}{LOOSE_SIGN}`?{UNLIKE_A_WORD}(?P<secret>{RUN}{{6,}})(?![(a-z])",
+    ),
+    (NAMES, rf"(?m)^[ \w+-]{{0,60}}{NAME}: +(?P<secret>[A-Za-z]{{8,}})$"),
+    (("password", "identified by"), rf"(?i:password|identified by) '{SECRET}'"),
     (NAMES, rf"(?:\s--?(?!-|no-)|\baws_)[\w-]{{0,30}}?(?:{NAME}|(?<=-)pass) {QUOTE}(?!-){SECRET}"),
     (("authorization",), rf"(?i)authorization{QUOTE}: ?{QUOTE}(?:bearer|basic|token) {SECRET}"),
     (("bearer",), rf"(?i)\bbearer {UNLIKE_A_WORD}(?P<secret>{RUN}{{8,}})"),
-    (("://",), rf"://[^\s/:@]{{0,200}}:(?P<secret>(?:(?!/){RUN}|\$(?=\w)){{1,200}})@"),
+    (("://",), rf"://[^\s/:@]{{0,200}}:(?P<secret>(?:(?!/){RUN}|[$&](?=\w)){{1,200}})@"),
     (("curl", "auth"), rf"(?:\s-u|--user|-auth) ?{QUOTE}[\w.@-]{{1,100}}:(?!\d+\b){SECRET}"),
     (("mysql", "7z", "rar"), rf"\b(?:mysql\w*|7z[ar]?|rar){ARGUMENTS} -p{QUOTE}{SECRET}"),
     (("login", "sshpass"), rf"\b(?:(?<= )login{ARGUMENTS}|sshpass) -p ?{QUOTE}{SECRET}"),
@@ -50,18 +58,20 @@ RULES = (
         rf"\becho (?:-n )?{QUOTE}{SECRET}{QUOTE} ?\|{ARGUMENTS} --(?:\w+-stdin|with-token)",
     ),
 )
-PRIVATE_KEY = r"(?s)(-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,8}-----)(.*?)(?=-----END|\Z)"
-KEY_LINE = (
-    r"(?<![\w+/])(?=[a-z0-9+/]{0,63}[A-Z])[A-Za-z0-9+/]{16,}=*|(?<![\w+/])[A-Za-z0-9+/]+=+(?=\s|\\n|\Z)"
-)
+# The full lines right behind the header, and a shorter last one that is no plain word.
+BREAK = r"(?:\s|\\[rn]|\+ |Proc-Type: \S+|DEK-Info: \S+){1,40}"
+LAST_LINE = rf"{BREAK}(?=[a-z+/]*[A-Z0-9=])[\w+/=]+(?={BREAK}-----END)"
+PRIVATE_KEY = rf"(?<=PRIVATE KEY-----)(?:{BREAK}[\w+/=]{{40,}})+(?:{LAST_LINE})?"
+KEY_LINE = r"(?<!\\)(?<![\w+/=-])[\w+/=]{2,}(?![\w-])|(?<=\\n)[\w+/=]+"
 # A place or a plain value says what a command does, and is no secret.
-HARMLESS = r"(?:~|\.{1,2})(?:/\S*)?|@?[a-z_.-]*/[a-z0-9_./*-]*|(?i:true|false|none|null)|[01]"
+PLACE = r"(?:~|\.{1,2})(?:/\S*)?|@?[a-z_.-]*/[a-z0-9_./*-]*"
+HARMLESS = rf"{PLACE}|(?i:true|false|none|null|required|optional|password)|[01]"
 
 
 def mask(text: str) -> str:
     lowered = text.lower()
     if "private key" in lowered:
-        text = re.sub(PRIVATE_KEY, lambda key: key[1] + re.sub(KEY_LINE, MASK, key[2]), text)
+        text = re.sub(PRIVATE_KEY, lambda body: re.sub(KEY_LINE, MASK, body[0]), text, flags=re.ASCII)
     if any(len(word) >= 16 for word in text.split()):
         text = re.sub(
             rf"(?:(?<![A-Za-z0-9_])|(?<=\\n)|(?<=/bot))(?:{'|'.join(KEY_SHAPES)})", MASK, text, flags=re.ASCII
@@ -72,8 +82,12 @@ def mask(text: str) -> str:
     return text
 
 
+def mask_login(url: str) -> str:
+    return re.sub("(://[^:/]*:).*@", rf"\1{MASK}@", url)
+
+
 def _hide(match: re.Match[str]) -> str:
     if re.fullmatch(HARMLESS, match["secret"]):
         return match[0]
     start, end = (position - match.start() for position in match.span("secret"))
-    return match[0][:start] + "$".join(MASK for _ in match["secret"].split("$")) + match[0][end:]
+    return match[0][:start] + re.sub("[^$&]+", MASK, match["secret"]) + match[0][end:]

@@ -37,6 +37,10 @@ WORDS = {
         "内容无法在此完整显示，只能在终端批准。",
     ),
     "come_back": ("Come back to the computer to answer.", "请回到电脑前作答。"),
+    "come_back_late": (
+        "Come back to the computer to answer, unless you already have.",
+        "如尚未作答，请回到电脑前。",
+    ),
     "more_options": ("More options", "更多选项"),
     "pick_several": ("Tap each option you want, then Done.", "点选所需的每个选项，再点“完成”。"),
     "type_answer": ("Type your answer in this topic.", "请在此主题中输入回答。"),

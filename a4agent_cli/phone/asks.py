@@ -17,9 +17,10 @@ from a4agent_cli.store.config import Config
 
 YES_WORDS = {
     *("y", "yes", "yep", "yeah", "yup", "ok", "okay", "k", "sure", "go", "go ahead", "do it", "lgtm"),
-    *("approve", "approved", "allow", "always", "always approve", "proceed", "yes please", "👍"),
+    *("approve", "approved", "allow", "always", "always approve", "proceed", "👍"),
     *("是", "是的", "好", "好的", "行", "嗯", "可以", "同意", "允许", "确认", "继续", "批准", "始终批准"),
 }
+FILLER = r"please|thanks|[的吧啊呀了\s.,!。，！~\U0001f3fb-\U0001f3ff]"
 VERDICTS: Final = ("approve", "always", "deny")
 MOST_TAPPABLE = 23  # options; any further ones are chosen by number
 
@@ -66,7 +67,7 @@ class Approval(Ask):
             self.pushes = [layout.cut(self.detail, URGENT, self.say("too_long"), self._buttons([deny]))]
 
     def typed(self, text: str) -> Answer | Hint:
-        if text.lower().strip(" .!。！") in YES_WORDS:
+        if not re.sub(rf"{'|'.join(sorted(YES_WORDS, key=len, reverse=True))}|{FILLER}", "", text.lower()):
             return Hint(self.say("tap_to_approve"))
         return Answer("deny", text)
 
@@ -110,7 +111,7 @@ class Poll(Ask):
 
     def typed(self, text: str) -> Answer | Hint:
         by_number = {str(number): label for number, label in enumerate(self._labels, 1)}
-        numbers = dict.fromkeys(re.split(r"[\s,，、]+", text))
+        numbers = dict.fromkeys(re.split(r"[\s,，、]+", text.rstrip(".。")))
         if all(number in by_number for number in numbers):
             is_other_label = any(number in self._labels and by_number[number] != number for number in numbers)
             if is_other_label or (len(numbers) > 1 and not self._multiple):

@@ -1,6 +1,7 @@
 """Reads ntfy's events as taps and typed texts, each once, however often they are replayed."""
 
 import time
+from collections import deque
 from typing import NamedTuple
 
 from a4agent_cli.phone.pushes import TAG
@@ -17,7 +18,7 @@ class Subject(NamedTuple):
     """One of our pushes, as the stream brought it back."""
 
     code: str = ""
-    push_id: str = ""
+    sequence: str = ""
     time: int = 0
 
 
@@ -36,6 +37,7 @@ class Reader:
         self._topic = topic
         self._seen: dict[str, None] = {}
         self._newest = Subject()
+        self.echoes: deque[str] = deque(maxlen=100)  # the sequence ids of our latest pushes
         self._skew = 0.0
 
     def set_clock(self, server_time: int) -> None:
@@ -51,7 +53,8 @@ class Reader:
             return Tap(event.get("message", "")) if is_new else None, previous
         if TAG in (tags := event.get("tags", [])):
             if len(tags) > 1:  # a hint has no subject
-                previous = Subject(tags[1], event["id"], event["time"])
+                previous = Subject(tags[1], event.get("sequence_id", ""), event["time"])
+                self.echoes.append(previous.sequence)
                 self._newest = previous if previous.time >= self._newest.time else self._newest
             return None, previous
         # People type bare text; a title or tags mark another program's message.

@@ -12,8 +12,11 @@ from a4agent_cli import net
 from a4agent_cli.errors import PushFailed
 from a4agent_cli.phone.heard import Reader, Subject, Tap, Text
 from a4agent_cli.phone.ntfy import DEADLINE, Ntfy
+from a4agent_cli.phone.pushes import Push
 from a4agent_cli.store import log
+from a4agent_cli.store.config import Config
 from a4agent_cli.store.files import Json
+from a4agent_cli.store.home import Home
 
 if TYPE_CHECKING:
     import httpx
@@ -21,12 +24,13 @@ if TYPE_CHECKING:
 # A server that batches its cache writes may hold a message that is neither live nor replayed yet.
 LATE_POLL = 3.0
 LONGEST_PAUSE = 10.0
+ECHO = 0.4
 
 
 class Listener:
-    def __init__(self, ntfy: Ntfy, *, since: str = "") -> None:
-        self._ntfy, self._since = ntfy, since
-        self._reader, self._reading = Reader(ntfy.config.topic), threading.Lock()
+    def __init__(self, home: Home, config: Config, *, since: str = "") -> None:
+        self.ntfy, self._since = Ntfy(home, config), since
+        self._reader, self._reading = Reader(config.topic), threading.Lock()
         self._heard: queue.SimpleQueue[Tap | Text] = queue.SimpleQueue()
         self._first_try: queue.Queue[PushFailed | None] = queue.Queue(maxsize=1)
         self._closed = threading.Event()
@@ -38,9 +42,17 @@ class Listener:
         try:
             failure = self._first_try.get(timeout=DEADLINE)
         except queue.Empty:
-            failure = PushFailed(f"can't reach {self._ntfy.config.server}: timed out")
+            failure = PushFailed(f"can't reach {self.ntfy.config.server}: timed out")
         if failure:
             raise failure
+
+    def publish(self, push: Push) -> None:
+        """A push whose confirmation was lost has still arrived if the stream brings it back."""
+        try:
+            self.ntfy.publish(push)
+        except PushFailed as failure:
+            if failure.status or self._closed.wait(ECHO) or push.sequence not in self._reader.echoes:
+                raise
 
     def next(self, timeout: float) -> Tap | Text | None:
         try:
@@ -51,7 +63,7 @@ class Listener:
     def catch_up(self) -> bool:
         """Ask the cache for anything missed. False if it could not be asked."""
         try:
-            events = self._ntfy.poll(self._since)
+            events = self.ntfy.poll(self._since)
         except PushFailed:
             return False
         previous = Subject()
@@ -63,6 +75,7 @@ class Listener:
         self._closed.set()
         if response := self._response:
             net.hang_up(response)
+        self.ntfy.close()
 
     def _keep_listening(self) -> None:
         pause, complaint = 0.0, ""
@@ -73,14 +86,14 @@ class Listener:
             except PushFailed as failure:
                 self._report_first_try(failure)
                 if not self._closed.is_set() and str(failure) != complaint:
-                    log.note(self._ntfy.home, f"listening: {(complaint := str(failure))}")
+                    log.note(self.ntfy.home, f"listening: {(complaint := str(failure))}")
             self._response = None
             was_healthy = time.monotonic() - started > LATE_POLL
             pause = 0.25 if was_healthy else min(pause * 2 or 0.25, LONGEST_PAUSE)
 
     def _listen(self) -> None:
         replay_ends, previous = 0.0, Subject()
-        with self._ntfy.stream(self._since) as response:
+        with self.ntfy.stream(self._since) as response:
             self._response = response
             for line in net.lines(response):
                 if self._closed.is_set():

@@ -48,11 +48,13 @@ class Ntfy:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._http.close()
 
-    def publish(self, push: pushes.Push) -> str:
-        """Returns the message's id."""
-        return str(self._json("POST", "/", push.encode(self.config))["id"])
+    def publish(self, push: pushes.Push) -> None:
+        self._json("POST", "/", push.encode(self.config))
 
     def hint(self, text: str) -> None:
         """Say something in passing. If that fails, nothing else should."""

@@ -51,7 +51,7 @@ def _pushes(config: Config, notice: Notice, code: str) -> list[Push]:
     layout = Layout(config, notice.heading, code, invites_text=notice.is_ending and config.replies)
     if notice.is_ending:
         return [layout.cut(notice.detail, NORMAL)]
-    closing = Words(config.language)("come_back")
+    closing = Words(config.language)("come_back" if notice.age < 3 else "come_back_late")
     if notice.detail.style == "plan":
         return layout.in_full(notice.detail, closing)
     return [layout.cut(notice.detail, URGENT, closing)]

@@ -33,26 +33,28 @@ def route(ntfy: "Ntfy", text: Text) -> None:
             return  # we joined after the push, and its own hook knows better what came first
         write_json(home.file(FILE), {"ids": [*routed, text.id][-IDS_KEPT:]})
         objection = _deliver(home, config, text, asked)
-    if objection:
+    if objection and (config.replies or time.time() - text.typed_at <= REPLY_LIFETIME):
         ntfy.hint(objection)
 
 
-def route_next(ntfy: "Ntfy", listener: "Listener", timeout: float) -> None:
+def route_next(listener: "Listener", timeout: float) -> None:
     if isinstance(heard := listener.next(timeout), Text):
-        route(ntfy, heard)
+        route(listener.ntfy, heard)
 
 
 def take_reply(home: Home, config: settings.Config, session: str) -> str:
     """The oldest reply for a session that is still good. Once taken, it is never offered again."""
     while letter := waiting.take(home, session):
-        if is_deliverable(config, letter):
+        if not lapsed(config, letter):
             return str(letter["reply"])
     return ""
 
 
-def is_deliverable(config: settings.Config, letter: Json) -> bool:
-    is_fresh = time.time() - letter["typed_at"] <= REPLY_LIFETIME
-    return bool(config.replies and letter["topic"] == config.topic and is_fresh)
+def lapsed(config: settings.Config, letter: Json) -> str:
+    """Why a reply may not be delivered, by the name of its hint."""
+    if not config.replies or letter["topic"] != config.topic:
+        return "replies_off"
+    return "too_old" if time.time() - letter["typed_at"] > REPLY_LIFETIME else ""
 
 
 def _deliver(home: Home, config: settings.Config, text: Text, asked: dict[str, str]) -> str:
@@ -60,33 +62,41 @@ def _deliver(home: Home, config: settings.Config, text: Text, asked: dict[str, s
     say = Words(config.language)
     if text.is_attachment:  # which is what the server makes of a very long text, too
         return say("attachment")
-    if addressed := re.fullmatch(ADDRESSED, text.body.strip()):
-        code, body = addressed[1].upper(), addressed[2]
-    else:
-        code, body = text.follows.code or sessions.last_code(home), text.body.strip()
+    addressed, body = _address(home, text.body.strip())
+    if not (code := addressed):
+        code = text.follows.code or sessions.last_code(home)
         if set(asked) - {code}:
             return say("which", codes=", ".join(asked))
     if not body:
         return say("no_text")
     if code in asked:
-        follows = "" if addressed else text.follows.push_id
-        waiting.post(home, asked[code], {"text": body, "source": "phone", "follows": follows})
+        follows = "" if addressed else text.follows.sequence
+        waiting.post(home, asked[code], {"text": body, "follows": follows})
         return ""
     if not (session := codes.session_with(home, code)):
         return say("gone", code=code) if code else say("nobody")
-    if refusal := _reply_refusal(home, config, text, session):
+    letter = {"reply": body, "typed_at": text.typed_at, "topic": config.topic}
+    if refusal := lapsed(config, letter):
         return say(refusal)
-    waiting.post(home, session, {"reply": body, "typed_at": text.typed_at, "topic": config.topic})
-    return ""
-
-
-def _reply_refusal(home: Home, config: settings.Config, text: Text, session: str) -> str:
-    if not config.replies:
-        return "replies_off"
-    if time.time() - text.typed_at > REPLY_LIFETIME:
-        return "too_old"
-    if text.typed_at < settings.replies_on_since(home):
-        return "too_early"
+    if _predates_the_switch(home, text, session):
+        return say("too_early")
     if not (pulse.daemon_pid(home) or waiting.is_listening(home, session)):
-        return "no_daemon"
+        return say("no_daemon")
+    waiting.post(home, session, letter)
     return ""
+
+
+def _predates_the_switch(home: Home, text: Text, session: str) -> bool:
+    since, state = settings.replies_on_since(home), sessions.state(home, session)
+    # The server counts whole seconds. Within the same one, an ending that came after the switch decides.
+    doubt = 1 if state and state.heard_at >= since else 0
+    return text.typed_at + doubt < since
+
+
+def _address(home: Home, text: str) -> tuple[str, str]:
+    """The code that a text starts with, and the rest. "v22" and "x86 only" are just text."""
+    if found := re.fullmatch(ADDRESSED, text):
+        code, rest = found[1].upper(), found[2]
+        if (found[1] == code and rest) or codes.is_recent(home, code):
+            return code, rest
+    return "", text

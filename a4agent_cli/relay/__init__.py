@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from a4agent_cli import policy
-from a4agent_cli.events import Activity, Answer, Event, Finished, Request, never
+from a4agent_cli.events import Activity, Answer, Event, Finished, Plan, Request, never
 from a4agent_cli.relay import news
 from a4agent_cli.relay.case import Case
 from a4agent_cli.store import pulse, sessions
@@ -20,7 +20,8 @@ def relay(home: Home, event: Event, abandoned: Callable[[], bool] = never) -> An
     ):
         return None
     event = event._replace(session=sessions.record(home, event))
-    news.supersede(home, sessions.key(event.session), "the session moved on")
+    if not (isinstance(what, Activity) and what.closes):  # a headless run closes whether or not it was seen
+        news.supersede(home, sessions.key(event.session), "the session moved on")
     if isinstance(what, Activity):
         return None
 
@@ -32,6 +33,8 @@ def relay(home: Home, event: Event, abandoned: Callable[[], bool] = never) -> An
 
 def _request(case: Case, what: Request, abandoned: Callable[[], bool]) -> Answer | None:
     step = policy.for_request(case.config, case.prompt, case.idle(only_in_auto=True))
+    if step == "leave" and isinstance(what, Plan) and what.ends_turn:  # endings are pushed in every mode
+        step = policy.for_ending(case.config, "success", idle=None, has_daemon=False)
     if step in ("hold", "ask"):
         from a4agent_cli.relay.request import Wait
 

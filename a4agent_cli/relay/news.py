@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from typing import Literal
 
 from a4agent_cli import notice, policy
 from a4agent_cli.desktop import queue
@@ -19,17 +20,21 @@ from a4agent_cli.store.spool import Spool
 
 def pass_on(case: Case, step: policy.Step) -> None:
     """Carry out `leave`, `defer` or `tell`."""
-    has_daemon = bool(pulse.daemon_pid(case.home))
+    has_daemon, is_ending = bool(pulse.daemon_pid(case.home)), isinstance(case.what, Finished)
     if step == "leave":
         case.record("not pushed", why=case.why_silent())
-    elif step == "defer" and not has_daemon:
-        case.record("not pushed", why="you were at the desk")
+    elif case.event.is_headless and not is_ending:
+        case.record("not pushed", why="nobody was asked, so the headless run refused it")
     elif has_daemon:  # which spares the agent the time on the network
         outbox.add(case.home, notice_of(case)._replace(is_deferred=step == "defer"))
-    elif not send(case.home, case.config, told := notice_of(case)):
-        outbox.add(case.home, told)
-        return
-    if step == "tell" or isinstance(case.what, Finished):
+    elif step == "defer":
+        case.record("not pushed", why="you were at the desk")
+    else:
+        told = notice_of(case)
+        if try_to_send(case.home, case.config, told) == "retry":
+            outbox.add(case.home, told)
+            return
+    if step == "tell" or is_ending:
         sweep_in_passing(case.home)
 
 
@@ -38,8 +43,9 @@ def notice_of(case: Case) -> outbox.Notice:
     return outbox.Notice(case.session, case.heading, detail, case.entry, case.seat, time.time(), case.id)
 
 
-def send(home: Home, config: settings.Config, told: outbox.Notice, *, is_retry: bool = False) -> bool:
-    """Push a notice. False if that is worth trying again."""
+def try_to_send(
+    home: Home, config: settings.Config, told: outbox.Notice, *, is_retry: bool = False
+) -> Literal["sent", "retry", "refused"]:
     from a4agent_cli.phone import telling
 
     try:
@@ -48,9 +54,9 @@ def send(home: Home, config: settings.Config, told: outbox.Notice, *, is_retry: 
         is_final = isinstance(failure, PushFailed) and not failure.may_pass
         if is_final or not is_retry:
             report_failure(home, config, told.entry, failure)
-        return is_final
+        return "refused" if is_final else "retry"
     history.add(home, {**told.entry, "result": "pushed", "code": code})
-    return True
+    return "sent"
 
 
 def report_failure(home: Home, config: settings.Config, entry: dict[str, str], failure: Problem) -> None:

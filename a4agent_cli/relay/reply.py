@@ -2,11 +2,10 @@
 
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing
 
 from a4agent_cli import policy
-from a4agent_cli.errors import PushFailed
-from a4agent_cli.events import Answer
+from a4agent_cli.events import Activity, Answer, Event
 from a4agent_cli.phone import typed
 from a4agent_cli.relay import news
 from a4agent_cli.relay.case import Case
@@ -16,32 +15,26 @@ TICK = 0.2
 
 
 def stay_for_reply(case: Case, step: policy.Step, abandoned: Callable[[], bool]) -> Answer | None:
-    ended = sessions.state(case.home, case.session)
-    with waiting.ticket(case.home, listens_for=case.session), ExitStack() as connections:
-        # Streams are scarce, so with a daemon there is none for each idle session.
-        pause = time.sleep if pulse.daemon_pid(case.home) else _listen(case, connections)
+    ended, channel, line = sessions.state(case.home, case.session), case.config.channel, None
+    with waiting.ticket(case.home, listens_for=case.session), ExitStack() as stack:
         news.pass_on(case, step)
-        channel = case.config.channel
         while time.time() - case.began < case.event.cap and not abandoned():
             case.reload()
-            if sessions.state(case.home, case.session) != ended or case.config.channel != channel:
-                break
-            if not (case.config.replies and case.config.pushes):
+            is_wanted = case.config.replies and case.config.pushes and case.config.channel == channel
+            if not is_wanted or sessions.state(case.home, case.session) != ended:
                 break
             if reply := typed.take_reply(case.home, case.config, case.session):
+                # Busy from this moment, or the daemon would resume it with the next reply.
+                sessions.record(case.home, Event(case.event.session, Activity()))
                 news.record_reply(case.home, case.event.session, reply)
                 return Answer("reply", reply)
-            pause(TICK)
+            # Streams are scarce, so an idle session has one only where no daemon listens for it.
+            if not (line or pulse.daemon_pid(case.home)):
+                from a4agent_cli.phone.listener import Listener
+
+                line = stack.enter_context(closing(Listener(case.home, case.config, since="all")))
+            if line:
+                typed.route_next(line, TICK)
+            else:
+                time.sleep(TICK)
     return None
-
-
-def _listen(case: Case, connections: ExitStack) -> Callable[[float], None]:
-    from a4agent_cli.phone.listener import Listener
-    from a4agent_cli.phone.ntfy import Ntfy
-
-    ntfy = connections.enter_context(Ntfy(case.home, case.config))
-    listener = Listener(ntfy)
-    connections.callback(listener.close)
-    with suppress(PushFailed):  # it keeps trying
-        listener.wait_until_open()
-    return lambda seconds: typed.route_next(ntfy, listener, seconds)

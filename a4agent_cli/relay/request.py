@@ -46,8 +46,10 @@ class Wait:
         case.show_banner(waiting=True, hint=case.say("holding") if lets_go else "")
         try:
             end = self._converse(step)
-        except Exception:
+        except Exception as error:
             case.show_banner()  # the request stands, but nobody will withdraw its banner
+            if not isinstance(error, PushFailed):  # which is in the history already
+                case.record(LET_GO, why=headline(str(error), 300))
             raise
         except BaseException:  # the engine's signal
             self._conclude(End("withdrawn", why="the engine ended the hook"))
@@ -64,9 +66,8 @@ class Wait:
             try:
                 return (end := self._wait(step))
             except PushFailed as failure:
-                self._phone.give_up()
                 news.report_failure(case.home, case.config, case.entry, failure)
-                if failure.may_pass:
+                if failure.may_pass and not case.event.is_headless:
                     outbox.add(case.home, news.notice_of(case))
                 raise
             finally:
@@ -92,7 +93,7 @@ class Wait:
             news.pass_on(case, end.then)
 
     def _ring(self) -> None:
-        self._phone.ring()
+        self._phone.ring(self._case.config)
         news.sweep_in_passing(self._case.home)
 
     def _answered(self, timeout: float = TICK) -> End | None:
@@ -114,7 +115,7 @@ class Wait:
     def _policy(self) -> End | None:
         case, asked = self._case, self._phone.asked_at is not None
         case.reload()
-        if case.config.channel != self._phone.config.channel:
+        if case.config.channel != self._phone.channel:
             return End(LET_GO, why="the topic or server changed")
         if time.time() - self._idle_at > PRESENCE_INTERVAL and (case.prompt == "holding" or not asked):
             self._idle, self._idle_at = case.idle(), time.time()

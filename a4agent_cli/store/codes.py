@@ -10,7 +10,7 @@ FILE = "codes.json"
 LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"  # I and O look like digits
 CODES = len(LETTERS) * 90
 STRIDE = 1337  # coprime with CODES: every code has its turn, and neighbours look unalike
-SESSIONS_KEPT = 200
+KEPT = 200
 
 
 def for_task(home: Home) -> int:
@@ -22,7 +22,9 @@ def for_task(home: Home) -> int:
 
 def for_request(home: Home) -> str:
     with _ledger(home) as ledger:
-        return _next_code(ledger)
+        code = _next_code(ledger)
+        ledger["requests"] = [*ledger.get("requests", []), code][-KEPT:]
+    return code
 
 
 def for_session(home: Home, key: str) -> str:
@@ -30,13 +32,17 @@ def for_session(home: Home, key: str) -> str:
     with _ledger(home) as ledger:
         sessions = ledger["sessions"]
         code: str = sessions.pop(key, "") or _next_code(ledger)
-        ledger["sessions"] = dict([*sessions.items(), (key, code)][-SESSIONS_KEPT:])
+        ledger["sessions"] = dict([*sessions.items(), (key, code)][-KEPT:])
     return code
 
 
 def session_with(home: Home, code: str) -> str:
     sessions = read_json(home.file(FILE)).get("sessions", {})
     return next((key for key, its_code in sessions.items() if its_code == code), "")
+
+
+def is_recent(home: Home, code: str) -> bool:
+    return code in read_json(home.file(FILE)).get("requests", []) or bool(session_with(home, code))
 
 
 def _next_code(ledger: Json) -> str:

@@ -4,13 +4,13 @@ import os
 import sys
 from contextlib import suppress
 
-# How the names of all that we keep begin. The folder may be one that holds the user's own files too.
+# All that we keep, apart from locks and drafts. The folder may be one that holds the user's own files too.
 CONTENTS = (
     *("phone_config.json", "opencode.json", "last_session.json", "codes.json", "routed.json", "replies.json"),
     *(
         "backoff.json",
         "daemon.json",
-        "daemon.lock",
+        "daemon",
         "history.jsonl",
         "a4agent.log",
         "logo.ico",
@@ -50,10 +50,14 @@ class Home:
 
     def purge(self) -> list[str]:
         """Delete the data folder. Returns the names of any files that are not ours, which stay."""
+        import re
         import shutil
 
         for entry in list(os.scandir(self.create())):
-            if any(f"{entry.name.lstrip('.')}.".startswith(f"{name}.") for name in CONTENTS):
+            if (
+                re.sub(r"^\.(.+)\.\w{8}\.tmp$|(\.topic)?\.lock$|\.1$|\.damaged$", r"\1", entry.name)
+                in CONTENTS
+            ):
                 (shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink)(entry.path)
         if not (foreign := os.listdir(self.path)):
             (os.unlink if os.path.islink(self.path) else os.rmdir)(self.path)

@@ -18,6 +18,12 @@ class State(NamedTuple):
     heard_at: float
     outcome: str  # of its last turn; empty while a turn is under way
 
+    def is_busy(self) -> bool:
+        """In the middle of a turn, in an engine that is still there."""
+        import psutil
+
+        return not self.outcome and (not self.session.pid or psutil.pid_exists(self.session.pid))
+
 
 def key(session: Session) -> str:
     """Names a session in file names."""
@@ -29,8 +35,16 @@ def record(home: Home, event: Event) -> Session:
     session, what = event.session, event.what
     known = earlier.session if (earlier := state(home, key(session))) else session
     title = session.title or known.title or (what.prompt if isinstance(what, Activity) else "")
-    session = session._replace(title=title[:TITLE_KEPT], permissions=session.permissions or known.permissions)
-    outcome = what.outcome if isinstance(what, Finished) else ""
+    session = session._replace(
+        title=title[:TITLE_KEPT],
+        permissions=session.permissions or known.permissions,
+        root=session.root or known.root or session.cwd,
+        restricted_by=session.restricted_by or known.restricted_by,
+    )
+    if isinstance(what, Finished):
+        outcome: str = what.outcome
+    else:
+        outcome = "closed" if isinstance(what, Activity) and what.closes else ""
     entry = {"session": session._asdict(), "heard_at": time.time(), "outcome": outcome}
     with suppress(OSError):  # a full disk must not keep the news from the phone
         _spool(home).put(key(session), entry)

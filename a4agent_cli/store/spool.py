@@ -63,6 +63,7 @@ class Spool:
             for draft in (file for file in files if file.name.endswith(".tmp")):
                 if draft.stat().st_mtime < time.time() - DRAFT_LIFETIME:
                     remove(draft.path)
+            files = [file for file in files if file.name.endswith(".json")]
             if len(files) > self._limit:
                 files.sort(key=lambda file: (file.stat().st_mtime_ns, file.name))
                 for file in files[: -self._limit]:

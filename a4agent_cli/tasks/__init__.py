@@ -8,7 +8,8 @@ import time
 from contextlib import suppress
 from typing import IO, NamedTuple
 
-from a4agent_cli.engines.protocol import Engine, Headless, refuse_batch_text
+from a4agent_cli.engines.programs import NO_WINDOW, refuse_batch_text
+from a4agent_cli.engines.protocol import Engine, Headless
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Event, Finished, Outcome, Session
 from a4agent_cli.store import codes, running
@@ -40,9 +41,14 @@ def of_engine(engine: Engine, prompt: str, resume: Session | None = None) -> Tas
         raise Problem(f"{engine.app} has no headless mode.")
     if not (program := engine.executable()):
         raise Problem(f"`{engine.program}` is not on PATH. Install {engine.app} first.")
-    arguments, stdin = engine.headless.launch(prompt, resume)
+    is_command_like = prompt.lstrip().startswith(("/", "!"))  # the engine would never show it to the model
+    arguments, stdin = engine.headless.launch(f"Task: {prompt}" if is_command_like else prompt, resume)
     refuse_batch_text([program, *arguments])
-    session = resume._replace(pid=0) if resume else Session(engine.id, engine.app, "", os.getcwd(), prompt)
+    session = (
+        resume._replace(pid=0, cwd=resume.root)
+        if resume
+        else Session(engine.id, engine.app, "", os.getcwd(), prompt)
+    )
     return Task(session, [program, *arguments], stdin, engine.headless)
 
 
@@ -54,7 +60,7 @@ def run(
     token = running.begin(home, number)
     try:
         process = _start(task, token)
-        output = Output(process, task.headless.read if task.headless else None, screen)
+        output = Output(process, task.headless, screen)
         if interruption := _wait(process, timeout, cancel):
             end_tree(process, running.VARIABLE, token)
         status = process.wait()
@@ -78,7 +84,13 @@ def _start(task: Task, token: str) -> "subprocess.Popen[bytes]":
     try:
         stdin = None if task.stdin is None else pipe
         process = subprocess.Popen(
-            task.command, cwd=task.session.cwd, env=env, stdin=stdin, stdout=pipe, stderr=pipe
+            task.command,
+            cwd=task.session.cwd,
+            env=env,
+            stdin=stdin,
+            stdout=pipe,
+            stderr=pipe,
+            creationflags=NO_WINDOW,
         )
     except OSError as error:
         raise Problem(f"{task.command[0]} could not be started: {error}.") from error
@@ -112,7 +124,7 @@ def _judge(task: Task, status: int, output: Output) -> Outcome:
 
 
 def _ending(outcome: Outcome, status: int, output: Output) -> Finished:
-    if output.said and (outcome != "failed" or output.outcome == "failed"):
-        return Finished(outcome, output.said)
+    if text := output.error if outcome == "failed" else output.said:
+        return Finished(outcome, text)
     exit_note = f"\nExit code {status}" if outcome == "failed" and status else ""
     return Finished(outcome, output.tail() + exit_note, is_log=True)

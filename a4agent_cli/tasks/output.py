@@ -1,16 +1,17 @@
 """A task's output: passed on as it comes, with only its end kept."""
 
 import json
+import locale
+import os
 import re
 import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from io import BufferedReader
 from typing import BinaryIO, NamedTuple, cast
 
-from a4agent_cli.engines.protocol import Progress
+from a4agent_cli.engines.protocol import Headless, Progress
 from a4agent_cli.events import Outcome
 from a4agent_cli.notice.masking import mask
 from a4agent_cli.notice.text import ELLIPSIS
@@ -30,10 +31,10 @@ class Screen(NamedTuple):
 
 
 class Output:
-    def __init__(
-        self, process: "subprocess.Popen[bytes]", read: Callable[[Json], Progress] | None, screen: Screen
-    ) -> None:
-        self.said, self.session = "", ""
+    def __init__(self, process: "subprocess.Popen[bytes]", engine: Headless | None, screen: Screen) -> None:
+        read = engine.read if engine else None
+        self._encoding = "utf-8" if engine else locale.getpreferredencoding(False)
+        self.said = self.error = self.session = ""
         self.outcome: Outcome | None = None
         self._kept = [b"", b""]
         self._writing: set[int] = set()
@@ -55,7 +56,7 @@ class Output:
 
     def tail(self) -> str:
         """The end of both streams. Each keeps a share, since the real error may be on either."""
-        stdout, stderr = map(_as_displayed, self._kept)
+        stdout, stderr = (_as_displayed(kept, self._encoding) for kept in self._kept)
         if stdout and len(stderr) > STDERR_SHARE:
             stderr = ELLIPSIS + stderr[-STDERR_SHARE:]
         return f"{stdout}\n{stderr}".strip()
@@ -65,9 +66,11 @@ class Output:
             self._kept[stream] = (self._kept[stream] + data[-KEPT:])[-KEPT:]
             if target:
                 self._writing.add(stream)
-                with suppress(OSError):  # nobody reads any more, but the task goes on
+                try:
                     target.write(data)
                     target.flush()
+                except OSError:  # nobody reads any more, but the task goes on
+                    os.dup2(os.open(os.devnull, os.O_WRONLY), target.fileno())
                 self._writing.discard(stream)
 
     def _readable(self, pipe: BufferedReader, read: Callable[[Json], Progress]) -> Iterator[bytes]:
@@ -81,13 +84,14 @@ class Output:
             self.outcome = self.outcome if self.outcome == "failed" else progress.outcome or self.outcome
             fresh = progress.text if progress.text != self.said else ""  # a result repeats the last message
             self.said = progress.text or self.said
+            self.error = self.said if progress.outcome == "failed" else self.error
             shown = [fresh, *(f"> {call}" for call in progress.activity.splitlines())]
             yield "".join(f"{text}\n" for text in shown if text).encode(errors="replace")
 
 
-def _as_displayed(kept: bytes) -> str:
+def _as_displayed(kept: bytes, encoding: str) -> str:
     """The lines as a terminal would have left them, masked before any further cut can split a secret."""
-    text = re.sub(ESCAPE_SEQUENCE, "", kept.decode(errors="replace"))
+    text = re.sub(ESCAPE_SEQUENCE, "", kept.decode(encoding, errors="replace"))
     if len(kept) == KEPT:
         text = re.sub(r"^[!-~\ufffd]{0,2000}", ELLIPSIS, text)
     return mask("\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n")).strip())

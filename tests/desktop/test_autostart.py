@@ -58,11 +58,12 @@ def test_another_data_folder_has_its_own_entry(box, home, anywhere):
 
 
 def test_a_server_gets_a_unit_that_starts_at_any_login(box, home, systemd):
+    os.environ |= {"DSH_HOME": "/dsh", "SOME_API_KEY": "must not be written down"}
     assert "enable-linger" in autostart.enable(home, ARGV)
     unit = entries(box)["default.target.wants"].read_text(encoding="utf-8").splitlines()
     assert "Restart=on-failure" in unit
     assert (
-        f'ExecStart="/usr/bin/env" "PATH={box.bin}" "A4AGENT_HOME={box.data}" '
+        f'ExecStart="/usr/bin/env" "A4AGENT_HOME={box.data}" "DSH_HOME=/dsh" "PATH={box.bin}" '
         r'"/opt/my tools/工具/python" "-m" "a4agent_cli" "daemon" "100%% \"$$HOME\" \\"'
     ) in unit
     assert systemd() == [["--user", "daemon-reload"]]

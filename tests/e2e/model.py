@@ -40,6 +40,7 @@ class Model(ThreadingHTTPServer):
         """Answer `prompt` with one step per request; the last one repeats. Returns the prompt.
 
         A step is a text, a Call, a Failure, or a function from the request's text to one of those.
+        In the Messages protocol it may also be a list of calls.
         """
         self._scripts[prompt] = list(steps)
         return prompt
@@ -78,21 +79,27 @@ def _strings(value):
 
 
 def _messages(step, ident):
-    if isinstance(step, Call):
-        block = {"type": "tool_use", "id": f"toolu_{ident}", "name": step.tool, "input": {}}
-        delta, reason = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}, "tool_use"
-    else:
-        block, delta, reason = {"type": "text", "text": ""}, {"type": "text_delta", "text": step}, "end_turn"
+    steps = step if isinstance(step, list) else [step]
+    reason = "tool_use" if isinstance(steps[-1], Call) else "end_turn"
     usage = {"input_tokens": 10, "output_tokens": 10}
     message = {"id": f"msg_{ident}", "role": "assistant", "model": "scripted", "content": [], "usage": usage}
     return _named(
         {"type": "message_start", "message": {"type": "message", **message}},
-        {"type": "content_block_start", "index": 0, "content_block": block},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
+        *(event for index, each in enumerate(steps) for event in _block(each, index, ident)),
         {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage},
         {"type": "message_stop"},
     )
+
+
+def _block(step, index, ident):
+    if isinstance(step, Call):
+        block = {"type": "tool_use", "id": f"toolu_{ident}{index}", "name": step.tool, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
+    else:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step}
+    yield {"type": "content_block_start", "index": index, "content_block": block}
+    yield {"type": "content_block_delta", "index": index, "delta": delta}
+    yield {"type": "content_block_stop", "index": index}
 
 
 def _responses(step, ident):

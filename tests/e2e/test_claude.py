@@ -93,3 +93,29 @@ def test_a_server_left_running_does_not_hold_done_back(agent, model, phone):
     phone.tap(phone.receive("touch started"), "Approve")
 
     assert heading(phone.receive("It is running."))[1] == "Done"
+
+
+def test_yes_to_the_first_of_two_edits_of_a_file_withdraws_that_one_alone(agent, model, phone, box):
+    (file := box.project / "notes.txt").write_text("one\ntwo\n")
+    edits = [
+        call("Edit", file_path="notes.txt", old_string=old, new_string=old.upper()) for old in ("one", "two")
+    ]
+    terminal = agent.open(model.script("Shout", call("Read", file_path="notes.txt"), edits, "Shouted."))
+    first = phone.receive("+ ONE")
+    terminal.sees("Do you want to")
+
+    terminal.press("Enter")
+
+    gets_withdrawn(phone, first)
+    phone.tap(phone.receive("+ TWO"), "Approve")
+    phone.receive("Shouted.")
+    assert file.read_text() == "ONE\nTWO\n"
+
+
+def test_a_slash_command_makes_a_title_but_a_tasks_prompt_stays_text(agent, model, phone, box):
+    agent.write(".claude/commands/fix.md", "Mend it.\n\n" + model.script("Fix that bug", "Fixed."))
+    agent.open("/fix 123")
+    assert phone.receive("Fixed.")["title"] == "/fix 123"
+
+    box.run("run", "--engine", "claude", model.script("/clear the cache", "Cleared."))
+    phone.receive("Cleared.")

@@ -4,6 +4,7 @@ from tests.e2e.agents import Claude, CodeBuddy, Codex, Dsh, DshWeb, OpenCode, Op
 from tests.e2e.checks import heading, kinds_pushed, on
 from tests.e2e.model import Failure
 from tests.e2e.terminal import Terminal
+from tests.support.waiting import until
 
 
 def remembering(request):
@@ -44,6 +45,49 @@ def test_a_closed_session_is_resumed(agent, model, phone, box):
 
     phone.receive("They are added.")
     assert kinds_pushed(phone) == ["Done", "Done"]
+
+
+@on(Claude, CodeBuddy, DshWeb)
+def test_two_quick_replies_go_into_the_open_session_in_turn(agent, model, phone, box):
+    box.run("config", "set", "reply.enabled", "true")
+    agent.open(model.script("Write the parser", "It is written."))
+    phone.receive("It is written.")
+
+    for text in (model.script("Add tests", "Tests added."), model.script("Add docs", "Docs added.")):
+        phone.type(text)
+
+    endings = [phone.receive("added.") for _ in range(2)]
+    assert [heading(push)[2] for push in endings] == [agent.app] * 2  # and neither as a task
+    assert "Tests added." in endings[0]["message"]
+
+
+@on(Claude)
+def test_after_clear_a_reply_still_goes_to_its_own_conversation(agent, model, phone, box):
+    box.run("config", "set", "reply.enabled", "true")
+    terminal = agent.open(model.script("Write the parser", "It is written."))
+    phone.receive("It is written.")
+    terminal.submit("/clear")
+    until(lambda: not box.entries("waiting"))
+
+    phone.type(model.script("Now add tests", remembering))
+
+    phone.receive("They are added.")
+
+
+@on(Claude, CodeBuddy, Qwen)
+def test_a_session_that_was_restricted_by_a_flag_is_not_resumed_without_it(agent, model, phone, box):
+    box.run("config", "set", "reply.enabled", "true")
+    flag = "--exclude-tools" if isinstance(agent, Qwen) else "--disallowedTools"
+    terminal = agent.in_terminal(
+        model.script("Write the parser", "It is written."), f"{flag}=Bash", "--model=m"
+    )
+    phone.receive("It is written.")
+    terminal.close()
+
+    phone.type("Now add tests")
+
+    phone.receive(f"started with {flag}")
+    assert not model.heard("Now add tests")
 
 
 @on(Dsh, OpenCode1, OpenCode2)

@@ -5,6 +5,7 @@ from tests.e2e.model import Failure
 
 @on(Claude, Codex, CodeBuddy, Qwen, OpenCode2, OpenCode1, Dsh)
 def test_done_and_failed_are_reported_once_each(agent, model, phone, box):
+    box.configure(reply__enabled=True)  # a hook that stayed behind for one would hang the run
     like_an_option = model.script("--version is what to add", "It is added.")
     done = box.run("run", "--engine", agent.engine, "--", like_an_option)
     assert done.stdout.strip() == "It is added."

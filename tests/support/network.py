@@ -19,6 +19,7 @@ class Link(socketserver.ThreadingTCPServer):
         self.url = f"http://127.0.0.1:{self.port}"
         self.is_up, self.connections = True, 0
         self.swallows = lambda data: False  # requests that get no answer, and no refusal either
+        self.loses = lambda data: False  # responses at which the connection breaks
         self.open_sockets = set()
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
@@ -49,7 +50,7 @@ class _Connection(socketserver.BaseRequestHandler):
                     client.sendall(reply)
             while link.is_up:
                 source = select.select([client, upstream], [], [])[0][0]
-                if not (data := source.recv(65536)):
+                if not (data := source.recv(65536)) or (source is upstream and link.loses(data)):
                     break
                 if source is upstream:
                     client.sendall(data)

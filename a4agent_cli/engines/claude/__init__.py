@@ -10,7 +10,12 @@ from a4agent_cli.install import Hook
 from a4agent_cli.store.files import Json
 
 FOLDER = folder_at("~/.claude", "CLAUDE_CONFIG_DIR")
-BASE = family.Relative("claude", "Claude Code", suggestions=("addRules", "addDirectories", "setMode"))
+BASE = family.Relative(
+    "claude",
+    "Claude Code",
+    suggestions=("addRules", "addDirectories", "setMode"),
+    pid=lambda: int(os.environ.get("CLAUDE_PID") or 0),
+)
 
 # asyncRewake runs a hook in the background, and lets it start a new turn by exiting 2.
 ENDING = {
@@ -24,6 +29,7 @@ HOOKS = (
     Hook("Stop", "stop", ENDING),
     Hook("StopFailure", "stop", ENDING),
     Hook("UserPromptSubmit", "prompt", {"timeout": 10}),
+    Hook("SessionEnd", "activity", {"timeout": 10}),
 )
 
 
@@ -33,14 +39,14 @@ class Wire:
             return None
         if not (event := BASE.parse(kind, payload)):
             return None
-        pid, entry = os.environ.get("CLAUDE_PID", ""), os.environ.get("CLAUDE_CODE_ENTRYPOINT")
-        event = event._replace(session=event.session._replace(pid=int(pid) if pid.isdigit() else 0))
+        entry, root = os.environ.get("CLAUDE_CODE_ENTRYPOINT"), os.environ.get("CLAUDE_PROJECT_DIR", "")
+        event = event._replace(session=event.session._replace(root=root), is_headless=entry == "sdk-cli")
         if isinstance(event.what, Finished):
             # Under -p a background hook is waited for, so staying would hang the run.
             return event._replace(what=event.what._replace(takes_reply=entry == "cli"))
         if isinstance(event.what, Activity):
             return event
-        has_no_dialog = event.prompt == "racing" and (entry == "sdk-cli" or payload.get("agent_id"))
+        has_no_dialog = event.prompt == "racing" and (event.is_headless or payload.get("agent_id"))
         return event._replace(
             prompt="holding" if has_no_dialog else event.prompt, settled=Dialog(payload).is_answered
         )

@@ -1,56 +1,73 @@
 """Notices a "Yes" in Claude Code's own dialog, of which a waiting hook gets no signal."""
 
 import os
+import time
+from itertools import islice
 
 from a4agent_cli.engines import transcript
 from a4agent_cli.engines.protocol import text_at
 from a4agent_cli.store.files import Json
 
+ROWS_BACK = 50
+LATEST_WRITE = 10  # seconds by which a row may reach the disk after what it records
+
 
 class Dialog:
+    """The payload has no id, so ours is the oldest open call that looks the same."""
+
     def __init__(self, payload: Json) -> None:
-        self._payload = payload
-        self._path = text_at(payload, "transcript_path")
+        self._payload, self._began = payload, time.time()
+        path = text_at(payload, "transcript_path")
         if agent := text_at(payload, "agent_id"):
-            self._path = os.path.join(self._path.removesuffix(".jsonl"), "subagents", f"agent-{agent}.jsonl")
-        # Only what is appended from now on can settle it, or a repeated command would match its earlier call.
-        self._tail = transcript.Tail(self._path)
-        self._calls: list[str] | None = None  # the ids that may be ours, as the payload has none
+            path = os.path.join(path.removesuffix(".jsonl"), "subagents", f"agent-{agent}.jsonl")
+        self._tail = transcript.Tail(path)
+        self._open: list[str] = []
+        self._message: object = None  # the model's reply that made those calls
+        self._has_looked_back = False
 
     def is_answered(self) -> bool:
-        if self._calls is None:
-            rows = transcript.from_end(self._path, b'"tool_use"')
-            self._calls = next(filter(None, map(self._matching_calls, rows)), [])
-        is_answered = False
-        for row in self._tail.new_rows(b"tool"):
-            if fresh := [call for call in self._matching_calls(row) if call not in self._calls]:
-                self._calls, is_answered = fresh, False  # rows are written late: that was an earlier call
-            is_answered |= any(call in self._calls for call in _started_or_ended(row))
-        return is_answered
+        if not self._has_looked_back:
+            self._has_looked_back = True
+            for row in reversed(list(islice(self._tail.earlier_rows(b"tool"), ROWS_BACK))):
+                self._follow(row)
+        return any(self._follow(row) and not self._predates_us(row) for row in self._tail.new_rows(b"tool"))
 
-    def _matching_calls(self, row: Json) -> list[str]:
-        calls = (block for block in _blocks(row) if block.get("type") == "tool_use")
-        return [
-            call["id"]
-            for call in calls
-            if call["name"] == self._payload["tool_name"] and self._is_ours(call["input"])
-        ]
+    def _follow(self, row: Json) -> bool:
+        """Returns whether the row starts or ends the oldest open call."""
+        message = row["message"] if isinstance(row.get("message"), dict) else {}
+        blocks = message["content"] if isinstance(message.get("content"), list) else []
+        if calls := [block["id"] for block in blocks if self._looks_the_same(block)]:
+            self._open = self._open + calls if message.get("id") == self._message else calls
+            self._message = message.get("id")
+        answered = {row.get("toolUseId"), *(block.get("tool_use_id") for block in blocks)}
+        is_oldest = bool(self._open) and self._open[0] in answered
+        self._open = [call for call in self._open if call not in answered]
+        return is_oldest
 
-    def _is_ours(self, written: Json) -> bool:
+    def _looks_the_same(self, block: Json) -> bool:
         """The hook's copy of the input may have more keys, and an absolute path for a relative one."""
-        given = self._payload.get("tool_input") or {}
-        if path := text_at(written, "file_path"):
-            absolute = os.path.normpath(os.path.join(text_at(self._payload, "cwd"), os.path.expanduser(path)))
-            return absolute == os.path.normpath(text_at(given, "file_path"))
-        return all(
-            given.get(key) == written[key] for key in written if key in ("command", "url") or key in given
+        if (block.get("type"), block.get("name")) != ("tool_use", self._payload["tool_name"]):
+            return False
+        given, written = (
+            self._normalised(each) for each in (self._payload.get("tool_input"), block["input"])
         )
+        return all(given[key] == written[key] for key in given.keys() & written.keys())
+
+    def _normalised(self, arguments: Json | None) -> Json:
+        """Apart from white space, which an engine may tidy between the two."""
+        texts = {
+            key: value.split() if isinstance(value, str) else value
+            for key, value in (arguments or {}).items()
+        }
+        if path := text_at(arguments or {}, "file_path"):
+            texts["file_path"] = os.path.normpath(
+                os.path.join(text_at(self._payload, "cwd"), os.path.expanduser(path))
+            )
+        return texts
+
+    def _predates_us(self, row: Json) -> bool:
+        return _iso(self._began - LATEST_WRITE) < text_at(row, "timestamp") < _iso(self._began)
 
 
-def _started_or_ended(row: Json) -> list[str]:
-    return [row.get("toolUseId", ""), *(block.get("tool_use_id", "") for block in _blocks(row))]
-
-
-def _blocks(row: Json) -> list[Json]:
-    content = row["message"].get("content") if isinstance(row.get("message"), dict) else None
-    return content if isinstance(content, list) else []
+def _iso(moment: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(moment)) + f".{int(moment % 1 * 1000):03}Z"

@@ -41,7 +41,7 @@ class Wire:
             return Event(session, Finished("cancelled"))
         if name == "Stop":
             if plan := rollout.plan(path, turn):
-                return Event(session, Plan(plan), "told")
+                return Event(session, Plan(plan, ends_turn=True), "told")
             return Event(session, Finished("success", text_at(payload, "last_assistant_message")))
         if name in ("UserPromptSubmit", "PostToolUse"):
             return Event(session, Activity(text_at(payload, "prompt")))

@@ -4,8 +4,9 @@ import json
 import os
 from contextlib import suppress
 
+from a4agent_cli.engines import programs
 from a4agent_cli.engines.codex.rollout import FOLDER, error_text
-from a4agent_cli.engines.protocol import Fault, Launch, Progress, refuse_batch_text, text_at
+from a4agent_cli.engines.protocol import Fault, Launch, Progress, text_at
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session
 from a4agent_cli.store.files import Json, is_locked
@@ -40,16 +41,11 @@ def read(line: Json) -> Progress:
 
 def hand_over(home: Home, session: Session, text: str) -> bool:
     import shutil
-    import subprocess
 
     writer_lock = os.path.join(FOLDER(), "thread-writer-locks", f"{session.id}.lock")
     if not (os.path.exists(writer_lock) and is_locked(writer_lock) and (codex := shutil.which("codex"))):
         return False
-    command = [codex, "queue", "--resume", "--thread", session.id, f"--message={text}"]
-    refuse_batch_text(command)
-    queued = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
-    if queued.returncode:
-        raise Problem("codex queue failed: " + queued.stderr.decode(errors="replace").strip()[-200:])
+    programs.output_of([codex, "queue", "--resume", "--thread", session.id, f"--message={text}"])
     return True
 
 

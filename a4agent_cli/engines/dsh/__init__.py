@@ -30,10 +30,15 @@ class Wire:
         if request := payload.get("request"):
             prompt: Prompt = "holding" if is_headless else "racing"
             if "questions" not in request:
-                return Event(session, tools.permission(request["toolName"], payload.get("arguments")), prompt)
+                return Event(
+                    session,
+                    tools.permission(request["toolName"], payload.get("arguments")),
+                    prompt,
+                    is_headless=is_headless,
+                )
             first = request["questions"][0]
             what = Plan(text_at(first, "detail")) if _is_plan(first) else tools.question(request["questions"])
-            return Event(session, what, prompt, raw=request["questions"])
+            return Event(session, what, prompt, raw=request["questions"], is_headless=is_headless)
 
         event = payload["event"]
         if header.get("origin") == "subagent":
@@ -71,10 +76,9 @@ def _is_plan(query: Json) -> bool:
 
 
 def _ending(reason: Json) -> tuple[Outcome, str]:
-    outcome = OUTCOMES.get(reason["kind"], "failed")
-    return outcome, text_at(reason.get("error") or {}, "message") or reason[
-        "kind"
-    ] if outcome == "failed" else ""
+    if outcome := OUTCOMES.get(reason["kind"]):
+        return outcome, ""
+    return "failed", text_at(reason.get("error") or {}, "message") or reason["kind"]
 
 
 def _launch(prompt: str, session: Session | None) -> Launch:

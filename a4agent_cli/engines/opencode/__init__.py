@@ -3,7 +3,7 @@
 import os
 import re
 
-from a4agent_cli.engines import tools
+from a4agent_cli.engines import programs, tools
 from a4agent_cli.engines.protocol import Engine, Fault, Follower, Headless, Launch, Progress, Relay, text_at
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session
@@ -32,6 +32,8 @@ def _follower(home: Home, relay: Relay) -> Follower:
 def _hand_over(home: Home, session: Session, text: str) -> bool:
     from a4agent_cli.engines.opencode import server
 
+    if not _mount(home).entries():  # nobody would follow the turn
+        return False
     try:
         api = server.connect(home)
     except Problem:
@@ -56,14 +58,8 @@ def _diagnose(home: Home) -> Fault | None:
 
 
 def _major_version() -> int:
-    import subprocess
-
-    if not (program := ENGINE.executable()):
-        return 0
-    output = subprocess.run(
-        [program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=30
-    ).stdout
-    return int(version[1]) if (version := re.search(rb"(\d+)\.\d+", output)) else 0
+    output = programs.output_of([program, "--version"]) if (program := ENGINE.executable()) else ""
+    return int(version[1]) if (version := re.search(r"(\d+)\.\d+", output)) else 0
 
 
 def _launch(prompt: str, session: Session | None) -> Launch:

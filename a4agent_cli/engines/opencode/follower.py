@@ -39,7 +39,7 @@ class Sessions:
             try:
                 if happening := api.understand(event):
                     self._handle(api, happening)
-            except (LookupError, TypeError, AttributeError) as error:
+            except (Problem, LookupError, TypeError, AttributeError) as error:
                 log.failure(self._home, "reading an event of OpenCode", error)
 
     def target(self) -> object:

@@ -8,6 +8,7 @@ from typing import Any
 from a4agent_cli.engines import tools
 from a4agent_cli.engines.opencode.api import Api, Gone, Happening, decision, hunks, new_session, with_grants
 from a4agent_cli.engines.protocol import joined_text, text_at
+from a4agent_cli.errors import Problem
 from a4agent_cli.events import Answer, Finished, Permission, Plan, Request, Session
 from a4agent_cli.store.files import Json
 
@@ -43,7 +44,7 @@ class V1(Api):
     def under_way(self) -> list[Happening]:
         happenings = []
         for directory in {session["directory"] for session in self.call("GET", "/experimental/session")}:
-            with suppress(Gone):
+            with suppress(Problem):  # one project with a broken config must not silence the others
                 busy = self.call("GET", "/session/status", directory=directory)
                 happenings += [Happening("started", session, directory) for session in busy]
                 for path in ("/permission", "/question") if busy else ():
@@ -90,12 +91,13 @@ class V1(Api):
     def ending(self, ended: Happening) -> Finished:
         messages = self.call("GET", f"/session/{ended.session}/message", limit=1, directory=ended.directory)
         info, parts = (messages[0]["info"], messages[0]["parts"]) if messages else ({}, [])
+        if not info.get("error") and info.get("finish") not in (None, "tool-calls"):
+            return Finished("success", joined_text(parts))  # any earlier error was overcome, as by compaction
         error = info.get("error") or ended.body.get("error")
         if error and error["name"] != "MessageAbortedError":
             return Finished("failed", text_at(error.get("data", {}), "message") or error["name"])
         # It goes idle after an abort or a bare rejection too, which leave the last message unfinished.
-        is_finished = not error and info.get("finish") not in (None, "tool-calls")
-        return Finished("success", joined_text(parts)) if is_finished else Finished("cancelled")
+        return Finished("cancelled")
 
     def prompt(self, session: Session, text: str) -> bool:
         try:

@@ -1,10 +1,12 @@
 """OpenCode 2.x."""
 
+from contextlib import suppress
 from typing import Any
 
 from a4agent_cli.engines import tools
 from a4agent_cli.engines.opencode.api import Api, Gone, Happening, decision, hunks, new_session, with_grants
 from a4agent_cli.engines.protocol import joined_text, text_at
+from a4agent_cli.errors import Problem
 from a4agent_cli.events import Answer, Finished, Permission, Query, Question, Request, Session
 from a4agent_cli.store.files import Json
 
@@ -37,9 +39,10 @@ class V2(Api):
     def under_way(self) -> list[Happening]:
         happenings = []
         for session in self._get("active"):
-            requests = self._get(f"{session}/permission") + self._get(f"{session}/form")
             happenings.append(Happening("started", session))
-            happenings += [Happening("asked", session, "", body["id"], body) for body in requests]
+            with suppress(Problem):  # one session's fault must not silence the others
+                requests = self._get(f"{session}/permission") + self._get(f"{session}/form")
+                happenings += [Happening("asked", session, "", body["id"], body) for body in requests]
         return happenings
 
     def session(self, session_id: str, directory: str) -> tuple[Session, str]:

@@ -1,0 +1,48 @@
+"""Looking at an engine's process, and starting one."""
+
+import sys
+from contextlib import suppress
+
+from a4agent_cli.errors import Problem
+
+# Started from a daemon that has no console, a program would open a window of its own.
+NO_WINDOW = 0x08000000 if sys.platform == "win32" and sys.stdout is None else 0
+
+
+def command_line(pid: int) -> list[str]:
+    """Empty if it can't be read."""
+    if sys.platform == "linux":  # importing psutil would cost a hook half its time again
+        with suppress(OSError), open(f"/proc/{pid}/cmdline", errors="replace") as file:
+            return file.read().split("\0")
+        return []
+    import psutil
+
+    with suppress(psutil.Error, OSError):
+        return psutil.Process(pid).cmdline()
+    return []
+
+
+def output_of(command: list[str]) -> str:
+    import subprocess
+
+    refuse_batch_text(command)
+    result = subprocess.run(
+        command,
+        input="",
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=60,
+        creationflags=NO_WINDOW,
+    )
+    if result.returncode:
+        raise Problem(f"{' '.join(command[:2])} failed: {result.stderr.strip()[-200:]}")
+    return result.stdout
+
+
+def refuse_batch_text(command: list[str]) -> None:
+    """Windows runs a .cmd file through cmd.exe, where no quoting keeps these characters text."""
+    if command[0].lower().endswith((".cmd", ".bat")) and set("".join(command[1:])) & set('"%!^&|<>\r\n'):
+        raise Problem(
+            f"{command[0]} can't be given a line break or any of \"%!^&|<> safely. Reword the text."
+        )
