@@ -8,12 +8,14 @@ import pytest
 
 from a4agent_cli import notice
 from a4agent_cli.events import Answer, Grant, Permission
+from a4agent_cli.phone import typed
 from a4agent_cli.phone.asks import asks_for
-from a4agent_cli.phone.heard import Reader, Subject, Tap
-from a4agent_cli.store.config import Config
+from a4agent_cli.phone.heard import Reader, Subject, Tap, Text
+from a4agent_cli.phone.ntfy import Ntfy
+from a4agent_cli.store.config import Config, load
 from tests.support.network import Link
 from tests.support.ntfy import code, labels
-from tests.support.sandbox import decision
+from tests.support.sandbox import decision, payload
 from tests.support.waiting import until
 
 ALLOW = {"behavior": "allow"}
@@ -186,6 +188,36 @@ def test_a_killed_hook_leaves_no_dead_buttons_and_no_ghost(box, phone, sweeper):
     phone.type("not now")
     assert decision(hook)["message"] == "not now"
     until(lambda: not (phone.showing() or any(box.data.glob("waiting/*")) or any(box.data.glob("locks/*"))))
+
+
+def test_a_process_killed_while_it_routes_a_text_neither_loses_nor_doubles_it(box, phone, link):
+    hook = box.hook("permission", "claude", payload("claude/permission-question-multi"))
+    push = phone.receive()
+    phone.type("1 2")
+    phone.receive("more than one option")
+    link.cut()
+
+    # This daemon gets past the cut, and dies as it notes that the text is routed.
+    dying = "from a4agent_cli.phone import typed; import os; typed.write_json = lambda *_: os._exit(9)"
+    bypass = "from a4agent_cli import net; real = net.client"
+    bypass += f"; net.client = lambda _, **more: real({phone.server.url!r}, **more)"
+    box.program = [sys.executable, "-c", f"{dying}; {bypass}; from a4agent_cli.__main__ import main; main()"]
+    phone.type(f"{code(push)} first")
+    assert box.start("daemon").wait(20) == 9
+
+    link.mend()
+    for number, text in (("(2/3)", "second"), ("(3/3)", "third")):
+        phone.receive(number)
+        phone.type(text)
+    assert list(decision(hook)["updatedInput"]["answers"].values()) == ["first", "second", "third"]
+
+
+def test_a_coded_text_that_a_replay_puts_before_its_push_still_arrives(box, home, phone):
+    hook = box.ask()
+    text = Text("id", f"{code(phone.receive())} no", follows=Subject(), typed_at=0)
+    with Ntfy(home, load(home)) as ntfy:
+        typed.route(ntfy, text)
+    assert decision(hook)["message"] == "no"
 
 
 def test_topic_reset_ends_the_old_topics_power_at_once(box, phone):

@@ -29,10 +29,11 @@ def route(ntfy: "Ntfy", text: Text) -> None:
         if text.id in routed or config.channel != ntfy.config.channel:
             return
         asked = {each["code"]: each["id"] for each in waiting.requests(home) if each.get("asked")}
-        if asked and not text.follows.code:
+        if asked and not (text.follows.code or _address(home, text.body)[0]):
             return  # we joined after the push, and its own hook knows better what came first
-        write_json(home.file(FILE), {"ids": [*routed, text.id][-IDS_KEPT:]})
+        # In this order, being killed in between can't lose it; and a second copy is never taken.
         objection = _deliver(home, config, text, asked)
+        write_json(home.file(FILE), {"ids": [*routed, text.id][-IDS_KEPT:]})
     if objection and (config.replies or time.time() - text.typed_at <= REPLY_LIFETIME):
         ntfy.hint(objection)
 
@@ -62,7 +63,7 @@ def _deliver(home: Home, config: settings.Config, text: Text, asked: dict[str, s
     say = Words(config.language)
     if text.is_attachment:  # which is what the server makes of a very long text, too
         return say("attachment")
-    addressed, body = _address(home, text.body.strip())
+    addressed, body = _address(home, text.body)
     if not (code := addressed):
         code = text.follows.code or sessions.last_code(home)
         if set(asked) - {code}:
@@ -71,11 +72,11 @@ def _deliver(home: Home, config: settings.Config, text: Text, asked: dict[str, s
         return say("no_text")
     if code in asked:
         follows = "" if addressed else text.follows.sequence
-        waiting.post(home, asked[code], {"text": body, "follows": follows})
+        waiting.post(home, asked[code], {"id": text.id, "text": body, "follows": follows})
         return ""
     if not (session := codes.session_with(home, code)):
         return say("gone", code=code) if code else say("nobody")
-    letter = {"reply": body, "typed_at": text.typed_at, "topic": config.topic}
+    letter = {"id": text.id, "reply": body, "typed_at": text.typed_at, "topic": config.topic}
     if refusal := lapsed(config, letter):
         return say(refusal)
     if _predates_the_switch(home, text, session):
@@ -95,7 +96,7 @@ def _predates_the_switch(home: Home, text: Text, session: str) -> bool:
 
 def _address(home: Home, text: str) -> tuple[str, str]:
     """The code that a text starts with, and the rest. "v22" and "x86 only" are just text."""
-    if found := re.fullmatch(ADDRESSED, text):
+    if found := re.fullmatch(ADDRESSED, text := text.strip()):
         code, rest = found[1].upper(), found[2]
         if (found[1] == code and rest) or codes.is_recent(home, code):
             return code, rest

@@ -16,7 +16,18 @@ CONTENTS = (
         "logo.ico",
         "notify-queue",
     ),
-    *("inbox", "installs", "locks", "outbox", "quota-warnings", "sessions", "tasks", "turns", "waiting"),
+    *(
+        "inbox",
+        "installs",
+        "locks",
+        "outbox",
+        "quota-warnings",
+        "sessions",
+        "taken",
+        "tasks",
+        "turns",
+        "waiting",
+    ),
 )
 
 

@@ -71,10 +71,11 @@ def post(home: Home, address: str, letter: Json) -> None:
 
 
 def take(home: Home, address: str) -> Json:
-    """The oldest letter for an address, which nobody else will get; or nothing."""
-    inbox = _inbox(home)
+    """The oldest letter for an address, or nothing. Of several with the same `id`, one is ever taken."""
+    inbox, taken = _inbox(home), Spool(home, "taken", limit=200)
     for name in inbox.names(suffix=f"-{address}"):
-        if (letter := inbox.get(name)) and inbox.remove(name):
+        letter = inbox.get(name)
+        if letter and inbox.remove(name) and ("id" not in letter or taken.claim(letter["id"].encode().hex())):
             return letter
     return {}
 
