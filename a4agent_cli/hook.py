@@ -91,9 +91,9 @@ def _decode(data: bytes) -> Json:
     for _ in range(DEEPEST_PAYLOAD):
         containers = (each.values() if isinstance(each, dict) else each for each in level)
         level = [inner for each in containers for inner in each if isinstance(inner, dict | list)]
-    if level:
-        raise Problem(f"stdin is nested deeper than {DEEPEST_PAYLOAD} levels")
-    return payload
+        if not level:
+            return payload
+    raise Problem(f"stdin is nested deeper than {DEEPEST_PAYLOAD} levels")
 
 
 def _within_task(home: Home, event: Event) -> Event | None:

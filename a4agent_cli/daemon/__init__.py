@@ -5,14 +5,17 @@ import sys
 import threading
 import time
 from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING
 
 import a4agent_cli
 from a4agent_cli import process
-from a4agent_cli.daemon.jobs import Job, all_jobs
 from a4agent_cli.errors import Problem
 from a4agent_cli.store import log, pulse
 from a4agent_cli.store.files import Locked, is_locked, lock
 from a4agent_cli.store.home import Home
+
+if TYPE_CHECKING:
+    from a4agent_cli.daemon.jobs import Job
 
 LOCK = "daemon.lock"
 PATIENCE = 20
@@ -72,6 +75,8 @@ def command_line(home: Home) -> list[str]:
 
 
 def _serve(home: Home) -> bool:
+    from a4agent_cli.daemon.jobs import all_jobs
+
     stopping, version, is_upgraded = threading.Event(), _installed_version(), False
     process.on_ending_signal(lambda: pulse.stop(home))
     jobs = all_jobs(home, stopping)
@@ -98,7 +103,7 @@ def _serve(home: Home) -> bool:
     return is_upgraded
 
 
-def _repeat(home: Home, job: Job, stopping: threading.Event) -> None:
+def _repeat(home: Home, job: "Job", stopping: threading.Event) -> None:
     complaint = ""
     while not stopping.is_set():
         try:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from a4agent_cli.engines import programs, tools, transcript
 from a4agent_cli.engines.protocol import Progress, Wake, joined_text, text_at
+from a4agent_cli.engines.suggestions import grants_of
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import (
     LONGEST_WAIT,
@@ -14,7 +15,6 @@ from a4agent_cli.events import (
     Answer,
     Event,
     Finished,
-    Grant,
     Outcome,
     Plan,
     Prompt,
@@ -33,13 +33,6 @@ RESTRICTING = (
     *("--settings", "--setting-sources", "--strict-mcp-config", "--agent", "--permission-prompt-tool"),
 )
 OUTCOMES: dict[str, Outcome] = {"failed": "failed", "cancelled": "cancelled"}
-SCOPES: dict[str, Any] = {
-    "session": "session",
-    "localSettings": "project",
-    "projectSettings": "project",
-    "userSettings": "everywhere",
-    "": "unsaid",
-}
 
 
 class Relative(NamedTuple):
@@ -90,7 +83,7 @@ class Relative(NamedTuple):
             return tools.question(payload["tool_input"]["questions"])
         if tool in PLAN_TOOLS:
             return Plan(text_at(arguments or {}, "plan"))
-        grants = [grant for each in self._grantable(payload) for grant in _grants(each)]
+        grants = [grant for each in self._grantable(payload) for grant in grants_of(each)]
         return tools.permission(tool, arguments)._replace(grants=tuple(grants))
 
     def _decision(self, event: Event, answer: Answer) -> Json:
@@ -114,7 +107,7 @@ class Relative(NamedTuple):
     def _grantable(self, payload: Json) -> list[Json]:
         """The suggestions that we can put into words."""
         suggested = payload.get("permission_suggestions") or []
-        return [each for each in suggested if each.get("type") in self.suggestions and _grants(each)]
+        return [each for each in suggested if each.get("type") in self.suggestions and grants_of(each)]
 
 
 def permission_output(decision: Json) -> Json:
@@ -173,25 +166,6 @@ def _ending(name: str, payload: Json) -> Finished | None:
     if payload.get("agent_id") or (is_working and outcome == "success"):
         return None
     return Finished(outcome, text_at(payload, "last_assistant_message"))
-
-
-def _grants(suggestion: Json) -> list[Grant]:
-    """Empty for a suggestion that we can't put into words, or that would turn approvals off."""
-    if not (scope := SCOPES.get(text_at(suggestion, "destination"))):
-        return []
-    if suggestion["type"] == "setMode":
-        return [Grant("edits", scope)] if suggestion.get("mode") == "acceptEdits" else []
-    if suggestion["type"] == "addDirectories":
-        return [Grant("folder", scope, folder) for folder in suggestion["directories"]]
-    if suggestion.get("behavior") != "allow":
-        return []
-    return [_rule(scope, rule["toolName"], text_at(rule, "ruleContent")) for rule in suggestion["rules"]]
-
-
-def _rule(scope: Any, tool: str, content: str) -> Grant:
-    if not content:
-        return Grant("tool", scope, tool)
-    return Grant("rule", scope, content if tool == "Bash" else f"{tool}({content})")
 
 
 def _first_message(path: str) -> str:

@@ -43,7 +43,7 @@ RULES = (
         NAMES,
         rf"{NAMED}{LOOSE_SIGN}`?{UNLIKE_A_WORD}(?P<secret>{RUN}{{6,}})(?![(a-z])",
     ),
-    (NAMES, rf"(?m)^[ \w+-]{{0,60}}{NAME}: +(?P<secret>[A-Za-z]{{8,}})$"),
+    (NAMES, rf"(?m)^[ +-]{{0,20}}\w{{0,40}}{NAME}: +(?P<secret>[A-Za-z]{{8,}})$"),
     (("password", "identified by"), rf"(?i:password|identified by) '{SECRET}'"),
     (NAMES, rf"(?:\s--?(?!-|no-)|\baws_)[\w-]{{0,30}}?(?:{NAME}|(?<=-)pass) {QUOTE}(?!-){SECRET}"),
     (("authorization",), rf"(?i)authorization{QUOTE}: ?{QUOTE}(?:bearer|basic|token) {SECRET}"),
@@ -72,7 +72,7 @@ def mask(text: str) -> str:
     lowered = text.lower()
     if "private key" in lowered:
         text = re.sub(PRIVATE_KEY, lambda body: re.sub(KEY_LINE, MASK, body[0]), text, flags=re.ASCII)
-    if any(len(word) >= 16 for word in text.split()):
+    if re.search(r"[\w-]{16}", text, re.ASCII):
         text = re.sub(
             rf"(?:(?<![A-Za-z0-9_])|(?<=\\n)|(?<=/bot))(?:{'|'.join(KEY_SHAPES)})", MASK, text, flags=re.ASCII
         )

@@ -13,11 +13,8 @@ from a4agent_cli.store.home import Home
 def relay(home: Home, event: Event, abandoned: Callable[[], bool] = never) -> Answer | None:
     """Tell the user, and return their answer if they give it to us. `abandoned`: has the engine gone?"""
     what = event.what
-    if (
-        isinstance(what, Finished)
-        and what.turn
-        and not sessions.is_first_report(home, event.session, what.turn)
-    ):
+    turn = what.turn if isinstance(what, Finished) else ""
+    if turn and not sessions.is_first_report(home, event.session, turn):
         return None
     event = event._replace(session=sessions.record(home, event))
     if not (isinstance(what, Activity) and what.closes):  # a headless run closes whether or not it was seen
