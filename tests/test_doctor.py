@@ -134,6 +134,13 @@ def test_codex_that_has_not_trusted_the_hooks(box, phone):
     expect(box, "codex", "broken", "Trust all")
 
 
+def test_an_opencode_server_that_cannot_be_reached(box, phone):
+    box.run("install-hooks", "--engine", "opencode")
+    expect(box, "opencode", "ok")
+    (box.data / "opencode.json").write_text(json.dumps({"url": f"http://127.0.0.1:{free_port()}"}))
+    expect(box, "opencode", "broken", "can't be reached", "a4agent opencode connect")
+
+
 def test_daemon(box, phone):
     expect(box, "daemon", "warning", "a4agent daemon start")
     box.configure(reply__enabled=True)
