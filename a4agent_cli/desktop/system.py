@@ -1,11 +1,9 @@
-"""What the systems share: telling them apart, and running their programs."""
+"""What the systems share, and telling them apart."""
 
 import importlib
 import os
 import sys
 from typing import Any, Literal
-
-from a4agent_cli.errors import Problem
 
 NAME = "a4agent"
 FOR_EVER = float("inf")  # the idle time of a locked screen
@@ -32,19 +30,3 @@ def load(module: Literal["autostart", "banners", "presence"]) -> Any:
 def from_environment(**variables: str) -> Seat:
     """The values of those variables that are set, each under its keyword."""
     return {key: value for key, name in variables.items() if (value := os.environ.get(name))}
-
-
-def run(*argv: str, timeout: float) -> str:
-    """What a program prints. It gets no input, and a failure is a Problem."""
-    import subprocess
-
-    program = os.path.basename(argv[0])
-    try:
-        result = subprocess.run(
-            argv, input="", capture_output=True, encoding="utf-8", errors="replace", timeout=timeout
-        )
-    except subprocess.TimeoutExpired:
-        raise Problem(f"{program} did not finish within {timeout:g} s.") from None
-    if result.returncode:
-        raise Problem(f"{program} exited with {result.returncode}: {' '.join(result.stderr.split())}")
-    return result.stdout

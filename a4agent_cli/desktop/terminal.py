@@ -4,6 +4,7 @@ import os
 import time
 from contextlib import suppress
 
+from a4agent_cli import programs
 from a4agent_cli.desktop import system
 from a4agent_cli.desktop.linux import processes
 from a4agent_cli.desktop.system import Seat
@@ -20,7 +21,7 @@ def seat() -> Seat:
 
 def idle_seconds(seat: Seat) -> float | None:
     if "tmux" in seat:
-        clients = system.run(
+        clients = programs.output_of(
             "tmux", "-S", seat["tmux"], "list-clients", "-F", "#{client_activity}", timeout=1
         )
         last_input = max(map(float, clients.split()), default=-system.FOR_EVER)

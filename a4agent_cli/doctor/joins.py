@@ -1,11 +1,10 @@
 """How each engine is joined."""
 
 import re
-import subprocess
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from a4agent_cli import daemon, engines
+from a4agent_cli import daemon, engines, programs
 from a4agent_cli.doctor.finding import Finding, broken, ok, warning
 from a4agent_cli.engines.protocol import Engine
 from a4agent_cli.errors import Problem
@@ -38,7 +37,7 @@ def examine(home: Home) -> Iterator[Finding]:
     for standing in relevant:
         try:
             yield _examine(home, engines.get(standing.id))
-        except (Problem, OSError, subprocess.SubprocessError) as problem:
+        except (Problem, OSError) as problem:
             yield broken(standing.id, str(problem), f"Mend that, then run: {_install(standing.id)}")
 
 
@@ -62,8 +61,8 @@ def _standing(home: Home, engine: Engine, last_heard: float | None) -> Standing:
 
 def _examine(home: Home, engine: Engine) -> Finding:
     mount, install = engine.mount(home), _install(engine.id)
-    ours = [entry for entry in mount.entries() if entry.ours]
-    if not ours:
+    entries = mount.entries()
+    if not (ours := [entry for entry in entries if entry.ours]):
         return broken(engine.id, "found, but not joined", install)
     if cause := _flaw(engine, ours):
         return broken(engine.id, cause, install)
@@ -78,7 +77,7 @@ def _examine(home: Home, engine: Engine) -> Finding:
     if engine.diagnose and (fault := engine.diagnose(home)):
         return broken(engine.id, *fault)
     events = {hook.event for hook in engine.hooks if hook.kind in ("permission", "stop")} | {"Notification"}
-    for entry in (entry for entry in mount.entries() if not entry.ours and entry.event in events):
+    for entry in (entry for entry in entries if not entry.ours and entry.event in events):
         if re.search(OTHER_NOTIFIERS, command := " ".join(entry.argv)):
             cause = f"another notifier runs on {entry.event} too: {headline(command, 80)}"
             return warning(engine.id, cause, f"To be told only once, remove it from {mount.path}")
@@ -88,10 +87,8 @@ def _examine(home: Home, engine: Engine) -> Finding:
 def _flaw(engine: Engine, ours: list[Entry]) -> str:
     for program in {tuple(entry.argv[: entry.argv.index("hook")]) for entry in ours if entry.argv}:
         try:
-            subprocess.run(
-                [*program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=30
-            )
-        except (OSError, subprocess.SubprocessError):
+            programs.output_of(*program, "--version", timeout=30)
+        except (Problem, OSError):
             return f"the hook's program does not run: {' '.join(program)}"
     for hook in engine.hooks:
         entries = [entry for entry in ours if entry.event == hook.event]

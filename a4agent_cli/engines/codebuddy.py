@@ -2,7 +2,8 @@
 
 import os
 
-from a4agent_cli.engines import family, programs
+from a4agent_cli import programs
+from a4agent_cli.engines import family
 from a4agent_cli.engines.protocol import REPLY_MARK, Engine, Headless, Launch, Wake, folder_at, text_at
 from a4agent_cli.events import Answer, Event, Finished, Plan, Question, Session
 from a4agent_cli.install import Hook

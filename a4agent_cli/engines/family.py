@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from a4agent_cli.engines import programs, tools, transcript
+from a4agent_cli import programs
+from a4agent_cli.engines import tools, transcript
 from a4agent_cli.engines.protocol import Progress, Wake, joined_text, text_at
 from a4agent_cli.engines.suggestions import grants_of
 from a4agent_cli.errors import Problem

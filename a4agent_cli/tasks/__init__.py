@@ -8,10 +8,10 @@ import time
 from contextlib import suppress
 from typing import IO, NamedTuple
 
-from a4agent_cli.engines.programs import NO_WINDOW, refuse_batch_text
 from a4agent_cli.engines.protocol import Engine, Headless
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Event, Finished, Outcome, Session
+from a4agent_cli.programs import NO_WINDOW, refuse_batch_text
 from a4agent_cli.store import codes, running
 from a4agent_cli.store.home import Home
 from a4agent_cli.tasks.output import Output, Screen

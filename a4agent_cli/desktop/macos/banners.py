@@ -3,6 +3,7 @@
 import os
 import shutil
 
+from a4agent_cli import programs
 from a4agent_cli.desktop import system
 from a4agent_cli.desktop.notifier import Card, Notifier
 from a4agent_cli.store.home import Home
@@ -14,7 +15,7 @@ APPLESCRIPT = "on run a\ndisplay notification (item 2 of a) with title (item 1 o
 class NotificationCenter(Notifier):
     def show(self, card: Card) -> str | None:
         if not shutil.which("terminal-notifier"):
-            system.run("osascript", "-e", APPLESCRIPT, "--", card.title, card.body, timeout=TIMEOUT)
+            programs.output_of("osascript", "-e", APPLESCRIPT, "--", card.title, card.body, timeout=TIMEOUT)
             return None
         group = f"{system.NAME}-{os.urandom(8).hex()}"
         recall = ["-activate", card.seat["bundle"]] if "bundle" in card.seat else []
@@ -43,4 +44,4 @@ def unregister() -> None:
 
 
 def _terminal_notifier(*args: str) -> None:
-    system.run("terminal-notifier", *args, timeout=TIMEOUT)
+    programs.output_of("terminal-notifier", *args, timeout=TIMEOUT)

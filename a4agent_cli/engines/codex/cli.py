@@ -4,7 +4,7 @@ import json
 import os
 from contextlib import suppress
 
-from a4agent_cli.engines import programs
+from a4agent_cli import programs
 from a4agent_cli.engines.codex.rollout import FOLDER, error_text
 from a4agent_cli.engines.protocol import Fault, Launch, Progress, text_at
 from a4agent_cli.errors import Problem
@@ -43,9 +43,9 @@ def hand_over(home: Home, session: Session, text: str) -> bool:
     import shutil
 
     writer_lock = os.path.join(FOLDER(), "thread-writer-locks", f"{session.id}.lock")
-    if not (os.path.exists(writer_lock) and is_locked(writer_lock) and (codex := shutil.which("codex"))):
+    if not (is_locked(writer_lock) and (codex := shutil.which("codex"))):
         return False
-    programs.output_of([codex, "queue", "--resume", "--thread", session.id, f"--message={text}"])
+    programs.output_of(codex, "queue", "--resume", "--thread", session.id, f"--message={text}", timeout=60)
     return True
 
 

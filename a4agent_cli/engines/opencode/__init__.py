@@ -3,7 +3,8 @@
 import os
 import re
 
-from a4agent_cli.engines import programs, tools
+from a4agent_cli import programs
+from a4agent_cli.engines import tools
 from a4agent_cli.engines.protocol import Engine, Fault, Follower, Headless, Launch, Progress, Relay, text_at
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session
@@ -58,7 +59,7 @@ def _diagnose(home: Home) -> Fault | None:
 
 
 def _major_version() -> int:
-    output = programs.output_of([program, "--version"]) if (program := ENGINE.executable()) else ""
+    output = programs.output_of(program, "--version", timeout=60) if (program := ENGINE.executable()) else ""
     return int(version[1]) if (version := re.search(r"(\d+)\.\d+", output)) else 0
 
 

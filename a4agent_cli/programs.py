@@ -1,6 +1,8 @@
-"""Looking at an engine's process, and starting one."""
+"""Running other programs, and looking at their processes."""
 
+import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 
 from a4agent_cli.errors import Problem
@@ -22,25 +24,30 @@ def command_line(pid: int) -> list[str]:
     return []
 
 
-def output_of(command: list[str]) -> str:
+def output_of(*argv: str, timeout: float) -> str:
+    """What a program prints. It gets no input, and a failure is a Problem."""
     import subprocess
 
-    refuse_batch_text(command)
-    result = subprocess.run(
-        command,
-        input="",
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        timeout=60,
-        creationflags=NO_WINDOW,
-    )
+    refuse_batch_text(argv)
+    program = os.path.basename(argv[0])
+    try:
+        result = subprocess.run(
+            argv,
+            input="",
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=timeout,
+            creationflags=NO_WINDOW,
+        )
+    except subprocess.TimeoutExpired:
+        raise Problem(f"{program} did not finish within {timeout:g} s.") from None
     if result.returncode:
-        raise Problem(f"{' '.join(command[:2])} failed: {result.stderr.strip()[-200:]}")
+        raise Problem(f"{program} exited with {result.returncode}: {' '.join(result.stderr.split())[-200:]}")
     return result.stdout
 
 
-def refuse_batch_text(command: list[str]) -> None:
+def refuse_batch_text(command: Sequence[str]) -> None:
     """Windows runs a .cmd file through cmd.exe, where no quoting keeps these characters text."""
     if command[0].lower().endswith((".cmd", ".bat")) and set("".join(command[1:])) & set('"%!^&|<>\r\n'):
         raise Problem(
