@@ -4,8 +4,8 @@ import os
 
 from a4agent_cli import programs
 from a4agent_cli.engines import family
-from a4agent_cli.engines.protocol import REPLY_MARK, Engine, Headless, Launch, Wake, folder_at, text_at
-from a4agent_cli.events import Answer, Event, Finished, Plan, Question, Session
+from a4agent_cli.engines.protocol import REPLY_MARK, Engine, Wake, folder_at, text_at
+from a4agent_cli.events import Answer, Event, Finished, Plan, Question
 from a4agent_cli.install import Hook
 from a4agent_cli.store.files import Json
 
@@ -53,10 +53,6 @@ def _is_in_a_terminal(pid: int) -> bool:
     return is_codebuddy and not {"-p", "--print", "--acp", "--serve", "--input-format"} & set(words)
 
 
-def _launch(prompt: str, session: Session | None) -> Launch:
-    return Launch(["-p", "--output-format", "stream-json", "--verbose", *family.resuming(session)], prompt)
-
-
 ENGINE = Engine(
     "codebuddy",
     "CodeBuddy",
@@ -65,6 +61,6 @@ ENGINE = Engine(
     mount=family.json_mount("codebuddy", FOLDER, HOOKS, comments=True),
     hooks=HOOKS,
     wire=Wire("codebuddy", "CodeBuddy"),
-    headless=Headless(_launch, family.read_stream),
+    headless=family.headless("-p", "--verbose"),
     next_step="Restart CodeBuddy.",
 )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from a4agent_cli import programs
 from a4agent_cli.engines import tools, transcript
-from a4agent_cli.engines.protocol import Progress, Wake, joined_text, text_at
+from a4agent_cli.engines.protocol import Headless, Launch, Progress, Wake, joined_text, text_at
 from a4agent_cli.engines.suggestions import grants_of
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import (
@@ -130,18 +130,22 @@ def json_mount(
     return mount
 
 
-def resuming(session: Session | None, mode_flag: str = "--permission-mode") -> list[str]:
-    """The flags that continue a session under its own permissions."""
-    if not session:
-        return []
-    if session.restricted_by:
-        raise Problem(
-            f"the session was started with {session.restricted_by}, which a resumed run would lack."
-        )
-    return ["--resume", session.id, *([mode_flag, session.permissions] if session.permissions else [])]
+def headless(*flags: str, mode_flag: str = "--permission-mode", **mode_spellings: str) -> Headless:
+    """A run with the prompt on stdin. `mode_spellings` has modes that hook and flag name differently."""
+
+    def launch(prompt: str, session: Session | None) -> Launch:
+        arguments = [*flags, "--output-format", "stream-json"]
+        if session:
+            if flag := session.restricted_by:
+                raise Problem(f"the session was started with {flag}, which a resumed run would lack.")
+            mode = mode_spellings.get(session.permissions, session.permissions)
+            arguments += ["--resume", session.id, *([mode_flag, mode] if mode else [])]
+        return Launch(arguments, prompt)
+
+    return Headless(launch, _read_stream)
 
 
-def read_stream(line: Json) -> Progress:
+def _read_stream(line: Json) -> Progress:
     """One line of `--output-format stream-json`."""
     session = text_at(line, "session_id")
     if line.get("type") == "result":

@@ -1,8 +1,7 @@
 """Qoder. It needs a login, so all of this follows its documentation and its shipped code."""
 
 from a4agent_cli.engines import family
-from a4agent_cli.engines.protocol import Engine, Headless, Launch, folder_at
-from a4agent_cli.events import Session
+from a4agent_cli.engines.protocol import Engine, folder_at
 from a4agent_cli.install import Hook
 
 FOLDER = folder_at("~/.qoder", "QODER_CONFIG_DIR")
@@ -13,16 +12,11 @@ HOOKS = (
     Hook("StopFailure", "stop", {"timeout": 30}),
     Hook("UserPromptSubmit", "prompt", {"timeout": 10}),
 )
-FLAG_VALUES = {
+MODE_SPELLINGS = {
     "acceptEdits": "accept_edits",
     "bypassPermissions": "bypass_permissions",
     "dontAsk": "dont_ask",
 }
-
-
-def _launch(prompt: str, session: Session | None) -> Launch:
-    resume = [FLAG_VALUES.get(word, word) for word in family.resuming(session)]
-    return Launch(["-p", "--output-format", "stream-json", *resume], prompt)
 
 
 ENGINE = Engine(
@@ -33,6 +27,6 @@ ENGINE = Engine(
     mount=family.json_mount(WIRE.id, FOLDER, HOOKS, comments=True),
     hooks=HOOKS,
     wire=WIRE,
-    headless=Headless(_launch, family.read_stream),
+    headless=family.headless("-p", **MODE_SPELLINGS),
     next_step="Restart Qoder.",
 )

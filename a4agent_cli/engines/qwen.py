@@ -3,8 +3,7 @@
 import sys
 
 from a4agent_cli.engines import family
-from a4agent_cli.engines.protocol import Engine, Headless, Launch, folder_at
-from a4agent_cli.events import Session
+from a4agent_cli.engines.protocol import Engine, folder_at
 from a4agent_cli.install import Hook
 
 FOLDER = folder_at("~/.qwen", "QWEN_HOME")
@@ -16,12 +15,6 @@ HOOKS = (  # timeouts are in milliseconds
     Hook("StopFailure", "stop", {"timeout": 30_000, **SHELL}),
     Hook("UserPromptSubmit", "prompt", {"timeout": 10_000, **SHELL}),
 )
-FLAG_VALUES = {"auto_edit": "auto-edit"}
-
-
-def _launch(prompt: str, session: Session | None) -> Launch:
-    resume = [FLAG_VALUES.get(word, word) for word in family.resuming(session, "--approval-mode")]
-    return Launch(["--output-format", "stream-json", *resume], prompt)
 
 
 ENGINE = Engine(
@@ -32,6 +25,6 @@ ENGINE = Engine(
     mount=family.json_mount(WIRE.id, FOLDER, HOOKS, comments=True, shell="native"),
     hooks=HOOKS,
     wire=WIRE,
-    headless=Headless(_launch, family.read_stream),
+    headless=family.headless(mode_flag="--approval-mode", auto_edit="auto-edit"),
     next_step="Restart Qwen Code.",
 )

@@ -4,8 +4,8 @@ import os
 
 from a4agent_cli.engines import family
 from a4agent_cli.engines.claude.dialog import Dialog
-from a4agent_cli.engines.protocol import REPLY_MARK, Engine, Headless, Launch, Wake, folder_at
-from a4agent_cli.events import Activity, Answer, Event, Finished, Session
+from a4agent_cli.engines.protocol import REPLY_MARK, Engine, Wake, folder_at
+from a4agent_cli.events import Activity, Answer, Event, Finished
 from a4agent_cli.install import Hook
 from a4agent_cli.store.files import Json
 
@@ -55,10 +55,6 @@ class Wire:
         return BASE.render(event, answer)
 
 
-def _launch(prompt: str, session: Session | None) -> Launch:
-    return Launch(["-p", "--output-format", "stream-json", "--verbose", *family.resuming(session)], prompt)
-
-
 ENGINE = Engine(
     BASE.id,
     BASE.app,
@@ -67,5 +63,5 @@ ENGINE = Engine(
     mount=family.json_mount(BASE.id, FOLDER, HOOKS, comments=False),
     hooks=HOOKS,
     wire=Wire(),
-    headless=Headless(_launch, family.read_stream),
+    headless=family.headless("-p", "--verbose"),
 )
