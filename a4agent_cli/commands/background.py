@@ -11,6 +11,7 @@ from a4agent_cli.engines.opencode import server
 from a4agent_cli.errors import Problem
 from a4agent_cli.store import config as settings
 from a4agent_cli.store import pulse
+from a4agent_cli.store.files import Locked
 from a4agent_cli.store.home import Home
 
 
@@ -24,9 +25,15 @@ def daemon(context: click.Context, home: str | None, if_needed: bool) -> None:
     It also retries failed pushes. Without a subcommand it runs in the foreground.
     """
     context.obj = Home(home)
-    if not (context.invoked_subcommand or (if_needed and service.is_running(context.obj))):
-        console.progress("The daemon is running. Ctrl-C stops it.")
+    if context.invoked_subcommand:
+        return
+    console.progress("The daemon is running. Ctrl-C stops it.")
+    try:
         service.run(context.obj)
+    except Locked:
+        if not if_needed:
+            raise
+    finally:
         console.progress("")
 
 

@@ -61,7 +61,7 @@ def stop(home: Home) -> bool:
 
 
 def is_running(home: Home) -> bool:
-    return os.path.isdir(home.path) and is_locked(home.file(LOCK))
+    return is_locked(home.file(LOCK))
 
 
 def arguments(home: Home) -> list[str]:

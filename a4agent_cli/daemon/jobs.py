@@ -122,9 +122,8 @@ class Texts(Job):
             if config.pushes:
                 from a4agent_cli.phone.listener import Listener
 
-                self._line = Listener(
-                    self.home, config, since="all"
-                )  # earlier pushes tell what a text is about
+                # From the start, since earlier pushes tell what a text is about.
+                self._line = Listener(self.home, config, since="all")
             self._settings = current
         if self._line:
             typed.route_next(self._line, timeout=1)

@@ -80,6 +80,8 @@ def lock(path: str, *, timeout: float = 3) -> Iterator[None]:
 
 
 def is_locked(path: str) -> bool:
+    if not os.path.exists(path):  # trying the lock would create it
+        return False
     try:
         with lock(path, timeout=0):
             return False

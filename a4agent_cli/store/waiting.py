@@ -87,8 +87,7 @@ def mail(home: Home) -> list[Json]:
 
 def _live(home: Home) -> Iterator[Json]:
     for name, fields in _tickets(home).items():
-        path = _lock_path(home, name)
-        if not fields.get("closed") and os.path.exists(path) and is_locked(path):
+        if not fields.get("closed") and is_locked(_lock_path(home, name)):
             yield fields
 
 
