@@ -22,6 +22,12 @@ ALLOW = {"behavior": "allow"}
 BATCHED = {"cache_batch_size": 25, "cache_batch_timeout": "2s"}
 
 
+def until_the_hook_waits(phone):
+    """Its hint shows that it is past publishing, so a fault from now on hits only the wait."""
+    phone.type("yes")
+    phone.receive("never approves")
+
+
 def live_push(phone, start):
     """Call `start`, and return its result and its push the instant that appears."""
     with phone.server.http.stream("GET", f"/{phone.topic}/json") as stream:
@@ -54,23 +60,20 @@ def test_an_answer_during_a_cut_whatever_the_local_clock_says(box, phone, link, 
     hook = box.ask()
     push = phone.receive()
     until(lambda: box.entries("waiting") and len(link.open_sockets) == 2)
-    phone.type("yes")
-    phone.receive("never approves")
+    until_the_hook_waits(phone)
     link.cut()
     phone.tap(push, "Approve") if answer == "tap" else phone.type("no")
     link.mend()
     assert decision(hook) == (ALLOW if answer == "tap" else {"behavior": "deny", "message": "no"})
-    assert (
-        len([each for each in phone.pushes() if not labels(each)]) == 1
-    )  # the replayed "yes" got no second hint
+    hints = [each for each in phone.pushes() if not labels(each)]
+    assert len(hints) == 1  # the replayed "yes" got no second one
 
 
 def test_a_tap_across_a_server_restart(box, own_server, subscribe):
     phone = subscribe(server := own_server())
     hook = box.ask()
     push = phone.receive()
-    phone.type("yes")
-    phone.receive("never approves")
+    until_the_hook_waits(phone)
     server.stop()
     server.start()
     phone.tap(push, "Approve")
@@ -92,8 +95,7 @@ def test_a_tap_that_is_neither_live_nor_in_the_batched_cache_yet(box, own_server
 def test_a_tap_that_the_stream_missed_is_found_at_the_deadline(box, phone, link):
     hook = box.ask()
     push = phone.receive()
-    phone.type("yes")
-    phone.receive("never approves")
+    until_the_hook_waits(phone)
     link.swallows = lambda data: b"/json?since" in data
     link.cut()
     phone.tap(push, "Approve")
@@ -112,8 +114,7 @@ def test_a_push_whose_confirmation_is_lost_can_still_be_answered(box, phone, lin
 def test_the_first_of_two_answers_wins_though_both_arrive_together(box, phone, link):
     hook = box.ask()
     push = phone.receive()
-    phone.type("yes")
-    phone.receive("never approves")
+    until_the_hook_waits(phone)
     link.cut()
     phone.type("no")
     phone.tap(push, "Approve")
