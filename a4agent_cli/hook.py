@@ -7,18 +7,19 @@ import json
 import os
 import signal
 import sys
+from functools import partial
 from typing import Any, NoReturn
 
-from a4agent_cli import engines, process
-from a4agent_cli.engines.protocol import Later, Wake
+from a4agent_cli import engines, this_process
+from a4agent_cli.engines.protocol import Detach, Follow, StderrReply
 from a4agent_cli.errors import Problem, PushFailed
 from a4agent_cli.events import Event, Finished
+from a4agent_cli.records import Json
 from a4agent_cli.relay import relay
 from a4agent_cli.store import log, running
-from a4agent_cli.store.files import Json
 from a4agent_cli.store.home import Home
 
-KINDS = ("permission", "question", "stop", "prompt", "activity", "model", "failure")
+KINDS = ("permission", "question", "stop", "prompt", "activity", "model", "failure", "follow", "notification")
 LARGEST_PAYLOAD = 64 * 1024 * 1024
 DEEPEST_PAYLOAD = 100
 STDIN_PATIENCE = 3
@@ -46,25 +47,28 @@ def _run(home: Home, kind: str, options: dict[str, str]) -> int:
     if kind not in KINDS:
         raise Problem(f"the kind must be one of {', '.join(KINDS)}")
     engine = engines.get(options.get("--engine", ""))
-    if not engine.wire:
+    if not engine.hook_format:
         raise Problem(f"{engine.app} has no hooks")
-    engine_has_gone = process.watch_parent()
-    if forgotten := process.forget_project_variables():
+    engine_has_gone = this_process.watch_parent()
+    if forgotten := this_process.forget_project_variables():
         log.note(home, f"ignored {', '.join(forgotten)}, which this project's .env sets")
 
-    data = process.read_stdin(LARGEST_PAYLOAD, STDIN_PATIENCE)
+    data = this_process.read_stdin(LARGEST_PAYLOAD, STDIN_PATIENCE)
     try:
-        event = engine.wire.parse(kind, _decode(data))
+        event = engine.hook_format.parse(home, kind, _decode(data))
     except (LookupError, TypeError, AttributeError) as error:
         raise Problem(f"stdin is not what {engine.app} sends: {type(error).__name__}: {error}") from None
-    if isinstance(event, Later):
-        process.detach(["hook", event.kind, "--engine", engine.id, "--home", home.path], stdin=data)
+    if isinstance(event, Detach):
+        this_process.detach(["hook", event.kind, "--engine", engine.id, "--home", home.path], stdin=data)
+        return 0
+    if isinstance(event, Follow):
+        event.run(partial(relay, home))
         return 0
     if not (event and (event := _within_task(home, event))):
         return 0
 
     answer = relay(home, event, engine_has_gone)
-    return _print(engine.wire.render(event, answer)) if answer else 0
+    return _print(engine.hook_format.render(event, answer)) if answer else 0
 
 
 def _read_arguments(arguments: list[str]) -> tuple[str, dict[str, str]]:
@@ -101,19 +105,23 @@ def _within_task(home: Home, event: Event) -> Event | None:
     if number and isinstance(event.what, Finished):  # the task reports its own ending
         running.note(home, token, session=event.session.id)
         return None
-    return event._replace(session=event.session._replace(task=number), insists=bool(number))
+    return event._replace(
+        session=event.session._replace(task=number), force_phone=event.force_phone or bool(number)
+    )
 
 
-def _print(output: Json | Wake) -> int:
+def _print(output: Json | StderrReply) -> int:
     _on_signals(signal.SIG_IGN)  # half a decision would be worse than none
-    stream, text = (sys.stderr, output.text) if isinstance(output, Wake) else (sys.stdout, json.dumps(output))
+    stream, text = (
+        (sys.stderr, output.text) if isinstance(output, StderrReply) else (sys.stdout, json.dumps(output))
+    )
     stream.buffer.write(text.encode(errors="replace") + b"\n")
     stream.buffer.flush()
-    return 2 if isinstance(output, Wake) else 0
+    return 2 if isinstance(output, StderrReply) else 0
 
 
 def _on_signals(handler: Any) -> None:
-    for signum in process.ENDING_SIGNALS:
+    for signum in this_process.ENDING_SIGNALS:
         signal.signal(signum, handler)
 
 

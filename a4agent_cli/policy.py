@@ -30,11 +30,11 @@ def for_request(
     user = presence(config, idle)
     if not config.pushes or config.mode == "home":
         return "leave"
-    if prompt == "told":
+    if prompt == "notify-only":
         return "defer" if config.mode == "auto" and user == "present" else "tell"
     if config.mode == "out" or user == "away":
         return "ask"
-    if prompt == "racing":
+    if prompt == "visible":
         return "ask" if asked or (idle is None and waited >= config.grace) else "hold"
     if idle is None:
         return "ask" if asked else "tell"
@@ -66,7 +66,7 @@ def patience(config: Config, prompt: Prompt, idle: float | None, is_plan: bool) 
     if is_plan and config.plan_on_timeout == "approve":
         return PLAN_WAIT
     user = presence(config, idle)
-    if prompt == "racing" or user == "away":
+    if prompt == "visible" or user == "away":
         return LONGEST_WAIT
     if user == "unknown":
         return 600

@@ -14,7 +14,7 @@ from a4agent_cli.relay import news, relay
 from a4agent_cli.store import config as settings
 from a4agent_cli.store import log, sessions, waiting
 from a4agent_cli.store.home import Home
-from a4agent_cli.tasks.output import Screen
+from a4agent_cli.tasks.output import Streams
 
 STAYING_HOOK = 1.0  # seconds from an ending until its hook, if it stays, is known to be listening
 
@@ -49,7 +49,7 @@ class Courier:
             return False
         if waiting.is_listening(self._home, key):
             return False
-        return not state.is_busy() or bool(engines.get(state.session.engine).hand_over)  # which queues it
+        return not state.is_busy() or bool(engines.get(state.session.engine).send_reply)  # which queues it
 
     def _deliver(self, session: Session, text: str) -> None:
         marked = f"{REPLY_MARK} {text}"
@@ -57,11 +57,11 @@ class Courier:
             if session.engine not in engines.IDS:
                 raise Problem("that task has no session to continue.")
             engine = engines.get(session.engine)
-            is_open = engine.hand_over and engine.hand_over(self._home, session, marked)
+            is_open = engine.send_reply and engine.send_reply(self._home, session, marked)
             task = None if is_open else tasks.of_engine(engine, marked, resume=session)
             news.record_reply(self._home, session, text)
             if task:
-                ending, _ = tasks.run(self._home, task, Screen(), None, self._stopping)
+                ending, _ = tasks.run(self._home, task, Streams(), None, self._stopping)
                 relay(self._home, ending)
                 if self._stopping.is_set():
                     raise Problem("the daemon was stopped in the middle of that turn.")

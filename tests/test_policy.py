@@ -20,15 +20,15 @@ def config(mode="auto", **values):
 @pytest.mark.parametrize(
     ("mode", "prompt", "steps"),
     [
-        ("home", "racing", "leave leave leave leave leave"),
-        ("home", "holding", "leave leave leave leave leave"),
-        ("home", "told", "leave leave leave leave leave"),
-        ("out", "racing", "ask ask ask ask ask"),
-        ("out", "holding", "ask ask ask ask ask"),
-        ("out", "told", "tell tell tell tell tell"),
-        ("auto", "racing", "hold hold ask ask hold"),
-        ("auto", "holding", "defer hold ask ask tell"),
-        ("auto", "told", "defer defer tell tell tell"),
+        ("home", "visible", "leave leave leave leave leave"),
+        ("home", "hidden", "leave leave leave leave leave"),
+        ("home", "notify-only", "leave leave leave leave leave"),
+        ("out", "visible", "ask ask ask ask ask"),
+        ("out", "hidden", "ask ask ask ask ask"),
+        ("out", "notify-only", "tell tell tell tell tell"),
+        ("auto", "visible", "hold hold ask ask hold"),
+        ("auto", "hidden", "defer hold ask ask tell"),
+        ("auto", "notify-only", "defer defer tell tell tell"),
     ],
 )
 def test_a_new_request(mode, prompt, steps):
@@ -39,15 +39,15 @@ def test_a_new_request(mode, prompt, steps):
 @pytest.mark.parametrize(
     ("prompt", "idle", "waited", "asked", "step"),
     [
-        ("racing", UNKNOWN, 14, False, "hold"),
-        ("racing", UNKNOWN, 15, False, "ask"),
-        ("racing", TYPING, 999, False, "hold"),
-        ("racing", TYPING, 999, True, "ask"),
-        ("holding", 50, 20, False, "hold"),
-        ("holding", 19, 20, False, "defer"),
-        ("holding", 0, 999, True, "defer"),
-        ("holding", 60, 30, False, "ask"),
-        ("holding", UNKNOWN, 999, True, "ask"),
+        ("visible", UNKNOWN, 14, False, "hold"),
+        ("visible", UNKNOWN, 15, False, "ask"),
+        ("visible", TYPING, 999, False, "hold"),
+        ("visible", TYPING, 999, True, "ask"),
+        ("hidden", 50, 20, False, "hold"),
+        ("hidden", 19, 20, False, "defer"),
+        ("hidden", 0, 999, True, "defer"),
+        ("hidden", 60, 30, False, "ask"),
+        ("hidden", UNKNOWN, 999, True, "ask"),
     ],
 )
 def test_a_waiting_request_in_auto(prompt, idle, waited, asked, step):
@@ -57,10 +57,10 @@ def test_a_waiting_request_in_auto(prompt, idle, waited, asked, step):
 @pytest.mark.parametrize(
     ("prompt", "is_plan", "seconds"),
     [
-        ("racing", False, [HALF_A_DAY] * 5),
-        ("racing", True, [HALF_A_DAY] * 5),
-        ("holding", False, [60, 60, HALF_A_DAY, HALF_A_DAY, 600]),
-        ("holding", True, [300, 300, HALF_A_DAY, HALF_A_DAY, 600]),
+        ("visible", False, [HALF_A_DAY] * 5),
+        ("visible", True, [HALF_A_DAY] * 5),
+        ("hidden", False, [60, 60, HALF_A_DAY, HALF_A_DAY, 600]),
+        ("hidden", True, [300, 300, HALF_A_DAY, HALF_A_DAY, 600]),
     ],
 )
 def test_how_long_the_phone_gets(prompt, is_plan, seconds):
@@ -70,7 +70,7 @@ def test_how_long_the_phone_gets(prompt, is_plan, seconds):
 
 
 def test_a_plan_that_silence_approves_gets_five_minutes():
-    assert policy.patience(config(hook__plan_on_timeout="approve"), "racing", AWAY, is_plan=True) == 300
+    assert policy.patience(config(hook__plan_on_timeout="approve"), "visible", AWAY, is_plan=True) == 300
 
 
 @pytest.mark.parametrize(

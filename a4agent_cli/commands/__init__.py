@@ -6,7 +6,7 @@ import sys
 import click
 
 from a4agent_cli import __version__
-from a4agent_cli.commands import background, joining, pairing, reports, requests, run, settings, setup
+from a4agent_cli.commands import background, hooks, pairing, reports, requests, run, settings, setup
 from a4agent_cli.errors import Problem
 from a4agent_cli.store import log
 from a4agent_cli.store.home import Home
@@ -15,7 +15,7 @@ COMMANDS = (
     *(setup.setup, setup.test, setup.uninstall),
     *(settings.mode, settings.config, pairing.topic, pairing.qr),
     *(reports.status, reports.doctor, reports.history, requests.pending, requests.answer, run.run),
-    *(background.daemon, background.opencode, joining.install_hooks, joining.uninstall_hooks, joining.hook),
+    *(background.daemon, background.opencode, hooks.install_hooks, hooks.uninstall_hooks, hooks.hook),
 )
 
 

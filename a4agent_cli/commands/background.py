@@ -10,7 +10,7 @@ from a4agent_cli.desktop import autostart as login
 from a4agent_cli.engines.opencode import server
 from a4agent_cli.errors import Problem
 from a4agent_cli.store import config as settings
-from a4agent_cli.store import pulse
+from a4agent_cli.store import heartbeat
 from a4agent_cli.store.files import Locked
 from a4agent_cli.store.home import Home
 
@@ -58,7 +58,7 @@ def status(home: Home) -> None:
     if not service.is_running(home):
         click.echo("The daemon is not running. Start it with: a4agent daemon start")
         sys.exit(1)
-    click.echo(f"The daemon is running (pid {pulse.daemon_pid(home)}).")
+    click.echo(f"The daemon is running (pid {heartbeat.daemon_pid(home)}).")
 
 
 @daemon.command()

@@ -10,11 +10,11 @@ from a4agent_cli import doctor as checks
 from a4agent_cli import policy
 from a4agent_cli.commands import console
 from a4agent_cli.desktop import autostart, presence
+from a4agent_cli.doctor.engines import statuses
 from a4agent_cli.doctor.finding import Finding
-from a4agent_cli.doctor.joins import standings
 from a4agent_cli.store import config as settings
+from a4agent_cli.store import heartbeat, waiting
 from a4agent_cli.store import history as records
-from a4agent_cli.store import pulse, waiting
 from a4agent_cli.store.home import Home
 
 COLOURS = {"ok": "green", "warning": "yellow", "broken": "red"}
@@ -26,8 +26,8 @@ COLOURS = {"ok": "green", "warning": "yellow", "broken": "red"}
 def status(home: Home, as_json: bool) -> None:
     """Show the state on one screen."""
     config = settings.load(home)
-    idle = presence.idle_seconds(presence.seat(), config.away_after)
-    pid, rows, pending = pulse.daemon_pid(home), standings(home), len(waiting.requests(home))
+    idle = presence.idle_seconds(home, presence.locate(), config.away_after)
+    pid, rows, pending = heartbeat.daemon_pid(home), statuses(home), len(waiting.requests(home))
     user, now, at_login = policy.presence(config, idle), _forecast(config, idle), autostart.is_enabled(home)
     if as_json:
         phone = {"enabled": config.pushes, "server": config.server, "phone": config.phone}
@@ -128,11 +128,11 @@ def _forecast(config: settings.Config, idle: float | None) -> str:
         "hold": f"go to the phone {later}",
         "ask": "go to the phone at once",
     }
-    racing, holding = (phrases[policy.for_request(config, prompt, idle)] for prompt in ("racing", "holding"))
+    visible, hidden = (phrases[policy.for_request(config, prompt, idle)] for prompt in ("visible", "hidden"))
     exception = (
-        "" if racing == holding else f"; if it hides the engine's prompt, as in Codex, it would {holding}"
+        "" if visible == hidden else f"; if it hides the engine's prompt, as in Codex, it would {hidden}"
     )
-    return f"Right now a request would {racing}{exception}."
+    return f"Right now a request would {visible}{exception}."
 
 
 def _yes(flag: bool) -> str:

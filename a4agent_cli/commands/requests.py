@@ -8,8 +8,8 @@ import click
 
 from a4agent_cli.commands import console
 from a4agent_cli.errors import Problem
+from a4agent_cli.records import Json
 from a4agent_cli.store import waiting
-from a4agent_cli.store.files import Json
 from a4agent_cli.store.home import Home
 
 PICK_UP_PATIENCE = 10

@@ -5,7 +5,7 @@ import threading
 
 import click
 
-from a4agent_cli import engines, process
+from a4agent_cli import engines, this_process
 from a4agent_cli.commands import console
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Finished
@@ -33,7 +33,7 @@ def run(home: Home, timeout: float | None, engine: str | None, words: tuple[str,
     """
     from a4agent_cli import tasks
     from a4agent_cli.relay import relay
-    from a4agent_cli.tasks.output import Screen
+    from a4agent_cli.tasks.output import Streams
 
     if engine and len(words) > 1 and any(word.startswith("--") for word in words):
         raise click.UsageError("Put options before the prompt, and the prompt in quotes.")
@@ -42,9 +42,9 @@ def run(home: Home, timeout: float | None, engine: str | None, words: tuple[str,
     settings.load(home)  # a broken config should show now, not after hours of work
     task = tasks.of_engine(engines.get(engine), " ".join(words)) if engine else tasks.of_command(list(words))
     cancel = threading.Event()
-    process.on_ending_signal(cancel.set)
+    this_process.on_ending_signal(cancel.set)
 
-    event, exit_code = tasks.run(home, task, Screen(sys.stdout.buffer, sys.stderr.buffer), timeout, cancel)
+    event, exit_code = tasks.run(home, task, Streams(sys.stdout.buffer, sys.stderr.buffer), timeout, cancel)
     assert isinstance(event.what, Finished)
     try:
         relay(home, event)

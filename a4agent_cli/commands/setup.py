@@ -6,16 +6,16 @@ import time
 import click
 
 from a4agent_cli import daemon, engines
-from a4agent_cli.commands import console, joining, pairing, reports
+from a4agent_cli.commands import console, hooks, pairing, reports
 from a4agent_cli.desktop import autostart, banners, presence
 from a4agent_cli.doctor import server as server_checks
 from a4agent_cli.errors import Problem, PushFailed
-from a4agent_cli.events import Event, Permission, Session
+from a4agent_cli.events import Confirmation, Event, Session
 from a4agent_cli.notice.words import Words
 from a4agent_cli.phone import backoff
+from a4agent_cli.records import Json
 from a4agent_cli.store import config as settings
 from a4agent_cli.store import waiting
-from a4agent_cli.store.files import Json
 from a4agent_cli.store.home import Home
 
 TAP_PATIENCE = 120
@@ -39,7 +39,7 @@ def setup(home: Home, server: str | None, token_stdin: bool, yes: bool, no_daemo
     server_works = reports.print_findings(server_checks.examine(home, config))
 
     _step(2, "Your agents")
-    all_joined = joining.install(home, [engine for engine in engines.every() if engine.is_found()])
+    all_joined = hooks.install(home, [engine for engine in engines.every() if engine.is_found()])
 
     _step(3, "This computer")
     _prepare_computer(home, config, asks=asks, with_daemon=not no_daemon)
@@ -61,7 +61,7 @@ def setup(home: Home, server: str | None, token_stdin: bool, yes: bool, no_daemo
         if asks:
             click.pause("Once you have subscribed, lock the phone and press any key.")
         _round_trip(home, TAP_PATIENCE)
-    click.echo("\n" + _when_it_rings(config))
+    click.echo("\n" + _when_it_rings(home, config))
     if not all_joined:
         raise Problem("Not every engine was joined. Mend what step 2 says, then run `a4agent install-hooks`.")
 
@@ -84,7 +84,7 @@ def uninstall(home: Home, purge: bool) -> None:
     if autostart.disable(home):
         click.echo("Autostart is off.")
     banners.unregister()
-    all_left = joining.uninstall(home)
+    all_left = hooks.uninstall(home)
     if os.path.exists(home.file(settings.FILE)):
         settings.change(home, {"enabled": False})
         _let_hooks_finish(home)
@@ -148,7 +148,7 @@ def _prepare_computer(home: Home, config: settings.Config, *, asks: bool, with_d
             click.echo(f"The daemon runs, but won't start at login. {problem}")
     else:
         click.echo("No daemon. For banners, retries, replies and OpenCode, run: a4agent daemon start")
-    if config.mode == "auto" and presence.idle_seconds(presence.seat()) is None:
+    if config.mode == "auto" and presence.idle_seconds(home, presence.locate()) is None:
         click.echo("Nothing here tells when you are away, so some requests would come without buttons.")
         if not asks:
             click.echo("To always get buttons, run: a4agent mode out")
@@ -170,7 +170,7 @@ def _round_trip(home: Home, patience: int) -> None:
         return False
 
     session = Session("test", "a4agent", os.urandom(4).hex(), os.getcwd(), say("test_title"))
-    request = Event(session, Permission(say("test_title"), say("test_text")), cap=patience, insists=True)
+    request = Event(session, Confirmation(say("test_text")), max_wait=patience, force_phone=True)
     click.echo("Sending a test request. Tap a button on the phone.")
     backoff.clear(home)
     try:
@@ -193,8 +193,8 @@ def _round_trip(home: Home, patience: int) -> None:
     click.echo(console.paint(f"It works: the phone answered {answer.verdict}.", "green"))
 
 
-def _when_it_rings(config: settings.Config) -> str:
-    if config.mode == "auto" and presence.idle_seconds(presence.seat()) is None:
+def _when_it_rings(home: Home, config: settings.Config) -> str:
+    if config.mode == "auto" and presence.idle_seconds(home, presence.locate()) is None:
         return "The phone rings when an agent ends or needs you. To keep requests here: a4agent mode home"
     return {
         "auto": "While you are away, the phone rings when an agent needs you or ends. Here, it is quiet.",

@@ -8,9 +8,9 @@ from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
 import a4agent_cli
-from a4agent_cli import process
+from a4agent_cli import this_process
 from a4agent_cli.errors import Problem
-from a4agent_cli.store import log, pulse
+from a4agent_cli.store import heartbeat, log
 from a4agent_cli.store.files import Locked, is_locked, lock
 from a4agent_cli.store.home import Home
 
@@ -31,7 +31,7 @@ def run(home: Home) -> None:
             raise Locked("The daemon is running already. `a4agent daemon stop` ends it.") from None
         is_upgraded = _serve(home)
     if is_upgraded and sys.platform == "win32":
-        process.detach(arguments(home))
+        this_process.detach(arguments(home))
     elif is_upgraded:  # the same process, so that a service manager keeps track of it
         os.execv(sys.executable, command_line(home))
 
@@ -39,10 +39,10 @@ def run(home: Home) -> None:
 def start(home: Home) -> int:
     """Run in the background, unless it does already. Returns the pid."""
     if not is_running(home):
-        pulse.stop(home)
-        process.detach(arguments(home))
+        heartbeat.stop(home)
+        this_process.detach(arguments(home))
     deadline = time.monotonic() + PATIENCE
-    while not (pid := pulse.daemon_pid(home)):
+    while not (pid := heartbeat.daemon_pid(home)):
         if time.monotonic() > deadline:
             raise Problem("The daemon did not start. Run `a4agent daemon` to see why.")
         time.sleep(0.02)
@@ -55,7 +55,7 @@ def stop(home: Home) -> bool:
     while is_running(home):
         if time.monotonic() > deadline:
             raise Problem(f"The daemon did not stop. See {home.file(log.FILE)}.")
-        pulse.stop(home)
+        heartbeat.stop(home)
         time.sleep(0.05)
     return was_running
 
@@ -69,7 +69,7 @@ def arguments(home: Home) -> list[str]:
 
 
 def command_line(home: Home) -> list[str]:
-    from a4agent_cli.install.command import launcher
+    from a4agent_cli.launcher import launcher
 
     return [*launcher(), *arguments(home)]
 
@@ -78,22 +78,22 @@ def _serve(home: Home) -> bool:
     from a4agent_cli.daemon.jobs import all_jobs
 
     stopping, version, is_upgraded = threading.Event(), _installed_version(), False
-    process.on_ending_signal(lambda: pulse.stop(home))
+    this_process.on_ending_signal(lambda: heartbeat.stop(home))
     jobs = all_jobs(home, stopping)
     threads = [threading.Thread(target=_repeat, args=(home, job, stopping), daemon=True) for job in jobs]
-    pulse.start(home)
+    heartbeat.start(home)
     log.note(home, f"daemon {a4agent_cli.__version__} started")
     for thread in threads:
         thread.start()
 
     latest = version
-    while not is_upgraded and pulse.beat(home):
-        time.sleep(pulse.INTERVAL)
+    while not is_upgraded and heartbeat.beat(home):
+        time.sleep(heartbeat.INTERVAL)
         previous, latest = latest, _installed_version()
         has_settled = latest is not None and latest == previous  # so the installer has finished
         is_upgraded = has_settled and latest != version and not any(job.is_busy() for job in jobs)
 
-    pulse.stop(home)
+    heartbeat.stop(home)
     stopping.set()
     deadline = time.monotonic() + PATIENCE / 2
     for thread in threads:

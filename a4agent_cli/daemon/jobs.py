@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from a4agent_cli import engines, policy
 from a4agent_cli.desktop import presence
-from a4agent_cli.desktop.banners import Screen
+from a4agent_cli.desktop.banners import BannerDisplay
 from a4agent_cli.engines.protocol import Follower
-from a4agent_cli.install import Mount
+from a4agent_cli.install import Installer
 from a4agent_cli.phone import outbox, typed
 from a4agent_cli.relay import news, relay
 from a4agent_cli.replies import Courier
@@ -46,7 +46,9 @@ class Job:
 class Banners(Job):
     def __init__(self, home: Home) -> None:
         super().__init__(home)
-        self._screen = Screen(home, lambda session: news.supersede(home, session, "you clicked its banner"))
+        self._screen = BannerDisplay(
+            home, lambda session: news.supersede(home, session, "you clicked its banner")
+        )
 
     def tick(self) -> None:
         self._screen.tick()
@@ -81,7 +83,7 @@ class Outbox(Job):
         step: policy.Step = "tell"
         overdue = notice.age
         if notice.is_deferred:
-            idle = presence.idle_seconds(notice.seat, config.away_after)
+            idle = presence.idle_seconds(self.home, notice.location, config.away_after)
             step = policy.for_deferred(config, notice.is_ending, idle, notice.age)
             overdue = time.time() - self._failing.get(name, time.time())
         reasons = {"pushes are off": not config.pushes, "it went stale": overdue > STALE}
@@ -158,15 +160,15 @@ class Following(Job):
 
     pause = 1.0
 
-    def __init__(self, home: Home, mount: Mount, follower: Follower) -> None:
+    def __init__(self, home: Home, installer: Installer, follower: Follower) -> None:
         super().__init__(home)
-        self._mount, self._follower = mount, follower
+        self._installer, self._follower = installer, follower
         self._target: object = None
         self._connection: Future[None] | None = None
         self._reader = ThreadPoolExecutor(1)
 
     def tick(self) -> None:
-        target = (bool(self._mount.entries()), self._follower.target())
+        target = (bool(self._installer.entries()), self._follower.target())
         if target != self._target:
             self._hang_up()
             self._target = target
@@ -188,7 +190,7 @@ class Following(Job):
 
 def all_jobs(home: Home, stopping: threading.Event) -> list[Job]:
     following = (
-        Following(home, engine.mount(home), engine.follower(home, partial(relay, home)))
+        Following(home, engine.installer(home), engine.follower(home, partial(relay, home)))
         for engine in engines.every()
         if engine.follower
     )

@@ -15,7 +15,7 @@ REMEMBERED = 200
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
-class Screen:
+class BannerDisplay:
     def __init__(self, home: Home, on_click: Callable[[str], None]) -> None:
         self._home, self._on_click = home, on_click
         self._notifier = _backend().notifier(home)
@@ -47,7 +47,7 @@ class Screen:
         if len(self._shown) > REMEMBERED:
             self._withdraw(next(iter(self._shown)))
         with suppress(OSError):  # the window may be gone
-            self._notifier.flash(banner.seat)
+            self._notifier.flash(banner.location)
 
     def _withdraw(self, banner_id: str) -> None:
         if banner_id in self._shown:
@@ -56,7 +56,7 @@ class Screen:
 
     def _follow(self, banner: Banner) -> None:
         with suppress(OSError):
-            self._notifier.recall(banner.seat)
+            self._notifier.recall(banner.location)
         self._on_click(banner.session)
         self._withdraw(banner.id)
 
@@ -74,7 +74,7 @@ def unregister() -> None:
 def _card(banner: Banner) -> Card:
     lines = (banner.title, banner.kind, banner.app, banner.hint)
     title, *body = (UNPRINTABLE.sub(" ", line) for line in lines)
-    return Card(title, "\n".join(filter(None, body)), banner.seat, stays=banner.waiting)
+    return Card(title, "\n".join(filter(None, body)), banner.location, stays=banner.waiting)
 
 
 def _backend() -> Backend:

@@ -3,8 +3,8 @@
 import os
 from typing import Any, NamedTuple, Protocol
 
-from a4agent_cli.desktop.system import Seat
 from a4agent_cli.store.home import Home
+from a4agent_cli.store.locations import Location
 
 LOGO = os.path.join(os.path.dirname(__file__), "logo.png")
 ICON = os.path.join(os.path.dirname(__file__), "logo.ico")
@@ -15,7 +15,7 @@ class Card(NamedTuple):
 
     title: str
     body: str
-    seat: Seat
+    location: Location
     stays: bool
 
 
@@ -31,11 +31,11 @@ class Notifier(Protocol):
         """The handles clicked since the last call."""
         return []
 
-    def recall(self, seat: Seat) -> None:
+    def recall(self, location: Location) -> None:
         """Bring the agent's window to the front."""
         return
 
-    def flash(self, seat: Seat) -> None:
+    def flash(self, location: Location) -> None:
         """Make the agent's window ask for attention."""
         return
 

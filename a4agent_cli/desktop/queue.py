@@ -4,10 +4,13 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from a4agent_cli import records
+from a4agent_cli.records import Json
 from a4agent_cli.store import log
 from a4agent_cli.store.home import Home
+from a4agent_cli.store.locations import Location
 from a4agent_cli.store.spool import Spool
 
 LIFETIME = 60  # seconds in the queue, after which a banner is no longer news
@@ -15,18 +18,18 @@ LIFETIME = 60  # seconds in the queue, after which a banner is no longer news
 
 class Banner(NamedTuple):
     id: str  # showing an id again replaces its banner
-    title: str
-    kind: str
-    app: str
-    hint: str
-    session: str
-    seat: dict[str, Any]
-    expires: float  # not to be shown after this time
-    waiting: bool  # a hook will withdraw it, so it stays on the screen
+    title: str = ""
+    kind: str = ""
+    app: str = ""
+    hint: str = ""
+    session: str = ""
+    location: Location = Location()
+    expires: float = 0  # not to be shown after this time
+    waiting: bool = False  # a hook will withdraw it, so it stays on the screen
 
 
 def show(home: Home, banner: Banner) -> None:
-    _replace(home, banner.id, banner._asdict())
+    _replace(home, banner.id, records.encode(banner))
 
 
 def withdraw(home: Home, banner_id: str) -> None:
@@ -38,19 +41,21 @@ def drain(home: Home) -> Iterator[Banner | str]:
     queue = _queue(home)
     for name in queue.names():
         entry = queue.get(name)
-        try:
-            item = entry.get("withdraw") or Banner(**entry)
-            is_due = isinstance(item, str) or time.time() < item.expires
-        except (TypeError, AttributeError):
+        if not entry:
             with suppress(OSError):
                 os.replace(queue.path(name), home.file("notify-queue.damaged"))
                 log.note(home, f"set a damaged banner aside: {name}")
-            continue
-        if queue.remove(name) and is_due:
-            yield item
+        elif not queue.remove(name):
+            continue  # its hook has just taken it back
+        elif withdrawn := entry.get("withdraw"):
+            yield str(withdrawn)
+        else:
+            banner = records.decode(Banner, entry)
+            if time.time() < banner.expires:
+                yield banner
 
 
-def _replace(home: Home, banner_id: str, entry: dict[str, Any] | None) -> None:
+def _replace(home: Home, banner_id: str, entry: Json | None) -> None:
     queue, suffix = _queue(home), f"-{banner_id}"
     try:
         unshown = [name for name in queue.names(suffix=suffix) if queue.remove(name)]

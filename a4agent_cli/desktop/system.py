@@ -8,9 +8,6 @@ from typing import Any, Literal
 NAME = "a4agent"
 FOR_EVER = float("inf")  # the idle time of a locked screen
 
-# Where an agent's user sits, as only the agent's own process can know it. Every key is optional.
-Seat = dict[str, Any]
-
 
 def current() -> str:
     """This system, by the name of its package."""
@@ -27,6 +24,6 @@ def load(module: Literal["autostart", "banners", "presence"]) -> Any:
     return importlib.import_module(f"{__package__}.{current()}.{module}")
 
 
-def from_environment(**variables: str) -> Seat:
+def from_environment(**variables: str) -> dict[str, str]:
     """The values of those variables that are set, each under its keyword."""
     return {key: value for key, name in variables.items() if (value := os.environ.get(name))}

@@ -4,29 +4,29 @@ import os
 import time
 from contextlib import suppress
 
-from a4agent_cli import programs
+from a4agent_cli import other_programs
 from a4agent_cli.desktop import system
 from a4agent_cli.desktop.linux import processes
-from a4agent_cli.desktop.system import Seat
+from a4agent_cli.store.locations import Location
 
 
-def seat() -> Seat:
-    found: Seat = {"ssh": True} if os.environ.get("SSH_CONNECTION") or os.environ.get("SSH_TTY") else {}
+def locate() -> Location:
+    is_ssh = bool(os.environ.get("SSH_CONNECTION") or os.environ.get("SSH_TTY"))
     if tmux := os.environ.get("TMUX"):
-        found["tmux"] = tmux.rsplit(",", 2)[0]  # socket, server's pid, session
-    elif found and (device := _ssh_terminal()):
-        found["terminal"] = device
-    return found
+        return Location(ssh=is_ssh, tmux=tmux.rsplit(",", 2)[0])  # socket, server's pid, session
+    if is_ssh:
+        return Location(ssh=True, terminal=_ssh_terminal() or "")
+    return Location()
 
 
-def idle_seconds(seat: Seat) -> float | None:
-    if "tmux" in seat:
-        clients = programs.output_of(
-            "tmux", "-S", seat["tmux"], "list-clients", "-F", "#{client_activity}", timeout=1
+def idle_seconds(location: Location) -> float | None:
+    if location.tmux:
+        clients = other_programs.output_of(
+            "tmux", "-S", location.tmux, "list-clients", "-F", "#{client_activity}", timeout=1
         )
         last_input = max(map(float, clients.split()), default=-system.FOR_EVER)
-    elif "terminal" in seat:
-        last_input = os.stat(seat["terminal"]).st_atime
+    elif location.terminal:
+        last_input = os.stat(location.terminal).st_atime
     else:
         return None
     return max(0.0, time.time() - last_input)

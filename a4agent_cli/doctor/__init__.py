@@ -8,7 +8,7 @@ from shlex import quote
 
 from a4agent_cli import daemon, policy
 from a4agent_cli.desktop import autostart, banners, presence
-from a4agent_cli.doctor import joins, server
+from a4agent_cli.doctor import engines, server
 from a4agent_cli.doctor.finding import Finding, broken, ok, warning
 from a4agent_cli.errors import Problem
 from a4agent_cli.store import config as settings
@@ -24,12 +24,12 @@ def examine(home: Home) -> Iterator[Finding]:
     yield _config(home, config)
     if config.pushes:
         yield from server.examine(home, config)
-    yield from joins.examine(home)
+    yield from engines.examine(home)
     yield _daemon(home, config)
     if config.desktop:
         obstacle = banners.problem()
         yield warning("banners", *obstacle) if obstacle else ok("banners", "can be shown")
-    yield _presence(config)
+    yield _presence(home, config)
 
 
 def _config(home: Home, config: settings.Config) -> Finding:
@@ -60,8 +60,8 @@ def _daemon(home: Home, config: settings.Config) -> Finding:
     return ok("daemon", "running, and starts at login")
 
 
-def _presence(config: settings.Config) -> Finding:
-    user = policy.presence(config, presence.idle_seconds(presence.seat(), config.away_after))
+def _presence(home: Home, config: settings.Config) -> Finding:
+    user = policy.presence(config, presence.idle_seconds(home, presence.locate(), config.away_after))
     if user == "unknown" and config.mode == "auto":
         cause = "nothing here tells whether you are away, so auto can't offer buttons for every engine"
         return warning("presence", cause, "a4agent mode out")

@@ -2,37 +2,43 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
-from a4agent_cli.events import Answer, Event, Outcome, Session
-from a4agent_cli.install import Hook, Mount
-from a4agent_cli.store.files import Json
+from a4agent_cli.events import Answer, Event, Outcome, Session, State
+from a4agent_cli.install import Hook, Installer
+from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home
 
 REPLY_MARK = "Phone reply:"
 
 
-class Later(NamedTuple):
-    """What a payload means will only show later: parse it again, detached, as this kind."""
+Relay = Callable[[Event], Answer | None]
+
+
+class Detach(NamedTuple):
+    """The engine must not wait for this payload: parse it again in a detached process, as this kind."""
 
     kind: str
 
 
-class Wake(NamedTuple):
+class Follow(NamedTuple):
+    """The hook's process stays to relay what the engine tells over a connection, and prints nothing."""
+
+    run: Callable[[Relay], None]
+
+
+class StderrReply(NamedTuple):
     """A reply for an engine that takes it on stderr, with exit code 2."""
 
     text: str
 
 
-class Wire(Protocol):
+class HookFormat(Protocol):
     """The hook's stdin and stdout."""
 
-    def parse(self, kind: str, payload: Json, /) -> Event | Later | None: ...
+    def parse(self, home: Home, kind: str, payload: Json, /) -> Event | Detach | Follow | None: ...
 
-    def render(self, event: Event, answer: Answer, /) -> Json | Wake: ...
-
-
-Relay = Callable[[Event], Answer | None]
+    def render(self, event: Event, answer: Answer, /) -> Json | StderrReply: ...
 
 
 class Follower(Protocol):
@@ -80,12 +86,16 @@ class Engine(NamedTuple):
     app: str
     program: str  # empty for an app without a command line
     folder: Callable[[], str]  # of its settings
-    mount: Callable[[Home], Mount]
+    installer: Callable[[Home], Installer]
     hooks: Sequence[Hook] = ()
-    wire: Wire | None = None
+    hook_format: HookFormat | None = None
     follower: Callable[[Home, Relay], Follower] | None = None
     headless: Headless | None = None
-    hand_over: Callable[[Home, Session, str], bool] | None = None  # a reply, if that session is open
+    send_reply: Callable[[Home, Session, str], bool] | None = None  # a reply, if that session is open
+    # Ends the turn and leaves the session open, or raises a Problem that says why it can't.
+    # "requested" means that the session's next hook with `takes_stop` will do it.
+    stop: Callable[[Home, Session], Literal["stopped", "requested"]] | None = None
+    state: Callable[[Home, Session], State | None] | None = None  # where it knows better than our last event
     next_step: str = ""  # left to the user after installing
     diagnose: Callable[[Home], Fault | None] | None = None
 

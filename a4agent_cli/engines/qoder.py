@@ -1,11 +1,9 @@
 """Qoder. It needs a login, so all of this follows its documentation and its shipped code."""
 
-from a4agent_cli.engines import family
-from a4agent_cli.engines.protocol import Engine, folder_at
+from a4agent_cli.engines import claude_like
+from a4agent_cli.engines.protocol import folder_at
 from a4agent_cli.install import Hook
 
-FOLDER = folder_at("~/.qoder", "QODER_CONFIG_DIR")
-WIRE = family.Relative("qoder", "Qoder", suggestions=("addRules",))
 HOOKS = (
     Hook("PermissionRequest", "permission", {"timeout": 86400}),
     Hook("Stop", "stop", {"timeout": 30}),
@@ -19,14 +17,12 @@ MODE_SPELLINGS = {
 }
 
 
-ENGINE = Engine(
-    WIRE.id,
-    WIRE.app,
+ENGINE = claude_like.engine(
+    claude_like.ClaudeLike("qoder", "Qoder", suggestions=("addRules",)),
     program="qodercli",
-    folder=FOLDER,
-    mount=family.json_mount(WIRE.id, FOLDER, HOOKS, comments=True),
+    folder=folder_at("~/.qoder", "QODER_CONFIG_DIR"),
     hooks=HOOKS,
-    wire=WIRE,
-    headless=family.headless("-p", **MODE_SPELLINGS),
+    layout={"comments": True},
+    headless=claude_like.headless("-p", **MODE_SPELLINGS),
     next_step="Restart Qoder.",
 )

@@ -2,12 +2,10 @@
 
 import sys
 
-from a4agent_cli.engines import family
-from a4agent_cli.engines.protocol import Engine, folder_at
+from a4agent_cli.engines import claude_like
+from a4agent_cli.engines.protocol import folder_at
 from a4agent_cli.install import Hook
 
-FOLDER = folder_at("~/.qwen", "QWEN_HOME")
-WIRE = family.Relative("qwen", "Qwen Code", prompt="holding", takes_answers=False, takes_plan_approval=False)
 SHELL = {"shell": "powershell"} if sys.platform == "win32" else {}  # else it depends on how Qwen was started
 HOOKS = (  # timeouts are in milliseconds
     Hook("PermissionRequest", "permission", {"timeout": 86_400_000, **SHELL}),
@@ -17,14 +15,14 @@ HOOKS = (  # timeouts are in milliseconds
 )
 
 
-ENGINE = Engine(
-    WIRE.id,
-    WIRE.app,
+ENGINE = claude_like.engine(
+    claude_like.ClaudeLike(
+        "qwen", "Qwen Code", prompt="hidden", takes_answers=False, takes_plan_approval=False
+    ),
     program="qwen",
-    folder=FOLDER,
-    mount=family.json_mount(WIRE.id, FOLDER, HOOKS, comments=True, shell="native"),
+    folder=folder_at("~/.qwen", "QWEN_HOME"),
     hooks=HOOKS,
-    wire=WIRE,
-    headless=family.headless(mode_flag="--approval-mode", auto_edit="auto-edit"),
+    layout={"comments": True, "shell": "native"},
+    headless=claude_like.headless(mode_flag="--approval-mode", auto_edit="auto-edit"),
     next_step="Restart Qwen Code.",
 )

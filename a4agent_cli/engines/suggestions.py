@@ -4,7 +4,7 @@ from typing import Any
 
 from a4agent_cli.engines.protocol import text_at
 from a4agent_cli.events import Grant
-from a4agent_cli.store.files import Json
+from a4agent_cli.records import Json
 
 SCOPES: dict[str, Any] = {
     "session": "session",

@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from a4agent_cli.engines.protocol import text_at
-from a4agent_cli.events import Answer, Option, Permission, Query, Question
-from a4agent_cli.store.files import Json
+from a4agent_cli.events import Answer, Change, Option, Permission, Query, Question
+from a4agent_cli.records import Json
 
 SHELLS = {"bash", "shell", "powershell", "pwsh", "run_shell_command"}
 FILE_TOOLS = {"read", "write", "edit", "multiedit", "notebookedit", "read_file", "write_file"}
@@ -18,21 +18,45 @@ MOST_LINES = 20_000  # more than is ever shown
 def permission(tool: str, arguments: Any) -> Permission:
     """`arguments` is None where the engine would not tell, which leaves nothing to approve."""
     if arguments is None:
-        return Permission(tool, "")
-    fields = arguments if isinstance(arguments, dict) else {}
-    reason = text_at(fields, *REASONS)
-    if tool.lower() in SHELLS and (command := text_at(fields, "command")):
-        return Permission(tool, command + _others(fields, "command", "timeout", *REASONS), reason=reason)
-    if tool.lower() in FILE_TOOLS and (paths := [key for key in PATHS if text_at(fields, key)]):
-        change = "\n".join(map(_change, fields.get("edits") or [fields]))
-        action = fields[paths[0]] + _others(fields, paths[0], "edits", OLD, *NEW, *REASONS)
-        return Permission(tool, action, change, reason)
-    return Permission(tool, _json(arguments))
+        return Permission(tool)
+    if not isinstance(arguments, dict):
+        return Permission(tool, arguments=_json(arguments), exact_input=arguments)
+    exact_input = {key: value for key, value in arguments.items() if key not in REASONS}
+    explained = Permission(tool, reason=text_at(arguments, *REASONS), exact_input=exact_input)
+    if tool.lower() in SHELLS and (command := text_at(arguments, "command")):
+        return explained._replace(command=command, arguments=_others(exact_input, "command", "timeout"))
+    path_key = next((key for key in PATHS if text_at(arguments, key)), "")
+    if tool.lower() not in FILE_TOOLS or not path_key:
+        return Permission(tool, arguments=_json(arguments), exact_input=arguments)
+    path = arguments[path_key]
+    explained = explained._replace(arguments=_others(exact_input, path_key, "edits", OLD, *NEW))
+    if tool.lower().startswith("read"):
+        return explained._replace(path=path)
+    diff = "\n".join(map(_diff, arguments.get("edits") or [arguments]))
+    return explained._replace(changes=(Change(path, diff, "write" if "content" in arguments else "edit"),))
+
+
+def shell_command(tool: str, command: str, *, reason: str = "", folder: str = "") -> Permission:
+    """For an engine that tells of a command apart from its tool's arguments."""
+    return Permission(tool, command=command, reason=reason, folder=folder, exact_input=command or None)
+
+
+def file_changes(tool: str, changes: list[Change], exact_input: Any) -> Permission:
+    """For an engine that tells of a change as a diff or a patch."""
+    return Permission(tool, changes=tuple(changes), exact_input=exact_input if changes else None)
+
+
+def hunks(unified_diff: str) -> str:
+    """The lines of a diff without its headers, which only repeat the path."""
+    lines = unified_diff.partition("@@")[2].split("\n")[1:]
+    return "\n".join(line for line in lines if line.startswith(("+", "-", " ")))
 
 
 def brief(tool: str, arguments: Any) -> str:
     """A call in one line, for a task's output."""
-    return f"{tool}: " + permission(tool, arguments).action[:200].partition("\n")[0]
+    call = permission(tool, arguments)
+    subject = call.command or call.path or (call.changes[0].path if call.changes else call.arguments)
+    return f"{tool}: " + subject[:200].partition("\n")[0]
 
 
 def question(queries: list[Json]) -> Question:
@@ -68,10 +92,10 @@ def _query(query: Json) -> Query:
 def _others(fields: Json, *shown: str) -> str:
     """Further arguments can matter as much as the command: one may lift the sandbox."""
     others = {key: value for key, value in fields.items() if key not in shown and value not in (None, False)}
-    return "\n\n" + _json(others) if others else ""
+    return _json(others) if others else ""
 
 
-def _change(edit: Json) -> str:
+def _diff(edit: Json) -> str:
     """Without the lines that stay, which would crowd out those that don't."""
     old, new = (
         text.rstrip("\n").split("\n", MOST_LINES) if text else []

@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from a4agent_cli.store.files import Json
+from a4agent_cli.records import Json
 
 BLOCK = 256 * 1024
 REACH = 16 * 1024 * 1024  # how far to look from either end

@@ -1,17 +1,13 @@
 """WorkBuddy: a desktop app around CodeBuddy, with settings of its own."""
 
-from a4agent_cli.engines import codebuddy, family
-from a4agent_cli.engines.protocol import Engine, folder_at
+from a4agent_cli.engines import claude_like, codebuddy
+from a4agent_cli.engines.protocol import folder_at
 
-FOLDER = folder_at("~/.workbuddy", "WORKBUDDY_CONFIG_DIR")
-
-ENGINE = Engine(
-    "workbuddy",
-    "WorkBuddy",
+ENGINE = claude_like.engine(
+    codebuddy.CodeBuddy("workbuddy", "WorkBuddy"),
     program="",
-    folder=FOLDER,
-    mount=family.json_mount("workbuddy", FOLDER, codebuddy.HOOKS, comments=True),
+    folder=folder_at("~/.workbuddy", "WORKBUDDY_CONFIG_DIR"),
     hooks=codebuddy.HOOKS,
-    wire=codebuddy.Wire("workbuddy", "WorkBuddy"),
+    layout={"comments": True},
     next_step="Restart WorkBuddy.",
 )

@@ -1,12 +1,10 @@
 """ZCode. It has no package to install, so all of this follows its documentation and its source."""
 
-from a4agent_cli.engines import family
-from a4agent_cli.engines.protocol import Engine, Headless, Launch, folder_at
+from a4agent_cli.engines import claude_like
+from a4agent_cli.engines.protocol import Headless, Launch, folder_at
 from a4agent_cli.events import Session
 from a4agent_cli.install import Hook
 
-FOLDER = folder_at("~/.zcode")
-WIRE = family.Relative("zcode", "ZCode", suggestions=("addRules",), has_transcript=False)
 HOOKS = (  # a question passes PreToolUse too, so hooking that would push it twice
     Hook("PermissionRequest", "permission", {"timeoutMs": 86_400_000}),
     Hook("Stop", "stop", {"timeoutMs": 30_000}),
@@ -20,14 +18,13 @@ def _launch(prompt: str, session: Session | None) -> Launch:
     return Launch([f"--prompt={prompt}", "--mode", mode, *(["--resume", session.id] if session else [])])
 
 
-ENGINE = Engine(
-    WIRE.id,
-    WIRE.app,
+ENGINE = claude_like.engine(
+    claude_like.ClaudeLike("zcode", "ZCode", suggestions=("addRules",), has_transcript=False),
     program="zcode",
-    folder=FOLDER,
-    mount=family.json_mount(WIRE.id, FOLDER, HOOKS, "cli/config.json", **LAYOUT),
+    folder=folder_at("~/.zcode"),
     hooks=HOOKS,
-    wire=WIRE,
+    settings_file="cli/config.json",
+    layout=LAYOUT,
     headless=Headless(_launch, read=None, reports_success=False),
     next_step="Start a new ZCode session.",
 )

@@ -30,7 +30,7 @@ class Entry(NamedTuple):
     ours: bool
 
 
-class Mount(Protocol):
+class Installer(Protocol):
     """The place where we join one engine. Every failure is a `Problem` that names file, cause and fix."""
 
     path: str

@@ -1,35 +1,15 @@
 """The command line that engines run: building it, quoting it, and knowing it again."""
 
-import importlib.metadata
-import ntpath
-import os
 import re
 import shlex
-import site
 import sys
 
+from a4agent_cli.launcher import MODULE, PROGRAM, launcher, program_name
 from a4agent_cli.store.home import Home
 
-PROGRAM = "a4agent"
-MODULE = ["-m", "a4agent_cli"]
 WINDOWS = sys.platform == "win32"
 SHELL_OPERATORS = "();<>|&`\n"
 POWERSHELL_QUOTE = "(['‘’‚‛])"  # it takes the typographic ones for quotes too
-
-
-def launcher() -> list[str]:
-    """Start this installation so that no project can slip code in, by PYTHONPATH or the working folder.
-
-    A module is preferred to the script: once the package is removed, Python ends with 1 for a missing
-    module, but with 2 for a missing script, which engines take for a denial.
-    """
-    script = _user_script()
-    if script is None:
-        return [sys.executable, "-I", *MODULE]
-    # -I would hide the packages of `pip install --user`.
-    if sys.version_info >= (3, 11):
-        return [sys.executable, "-E", "-P", *MODULE]
-    return [sys.executable, "-E", script]
 
 
 def hook_argv(kind: str, engine_id: str, home: Home) -> list[str]:
@@ -70,25 +50,11 @@ def is_ours(argv: list[str]) -> bool:
     """Whether this runs `a4agent hook …` and nothing else."""
     if not argv or any(word and not word.strip(SHELL_OPERATORS) for word in argv):
         return False
-    if re.fullmatch(r"py|(python|pypy)[\w.]*", _program_name(argv[0])):
+    if re.fullmatch(r"py|(python|pypy)[\w.]*", program_name(argv[0])):
         argv = _after_python_flags(argv[1:])
         if argv[:2] == MODULE:
             argv = [PROGRAM, *argv[2:]]
-    return argv[1:2] == ["hook"] and _program_name(argv[0]) == PROGRAM
-
-
-def _user_script() -> str | None:
-    """Our script, if this is an installation by `pip install --user`."""
-    folders = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
-    for distribution in importlib.metadata.distributions(name=PROGRAM, path=folders):
-        for file in distribution.files or []:
-            if _program_name(file.name) == PROGRAM:
-                return os.path.abspath(file.locate())
-    return None
-
-
-def _program_name(path: str) -> str:
-    return ntpath.basename(path).lower().removesuffix(".exe")  # ntpath knows both kinds of slash
+    return argv[1:2] == ["hook"] and program_name(argv[0]) == PROGRAM
 
 
 def _after_python_flags(words: list[str]) -> list[str]:

@@ -4,20 +4,22 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from a4agent_cli.documents import Keys, dig, objects_in
+from a4agent_cli.documents.yaml_document import EMPTY, YamlDocument
 from a4agent_cli.errors import Problem
 from a4agent_cli.install import Edit, Entry
-from a4agent_cli.install.command import hook_flags, launcher
+from a4agent_cli.install.command import hook_flags
 from a4agent_cli.install.user_file import FOLDER, Draft, UserFile
-from a4agent_cli.install.yaml_document import EMPTY, YamlDocument
-from a4agent_cli.store.document import Keys, dig, objects_in
-from a4agent_cli.store.files import Json, remove, write_atomic
+from a4agent_cli.launcher import launcher
+from a4agent_cli.records import Json
+from a4agent_cli.store.files import remove, write_atomic
 from a4agent_cli.store.home import Home
 
 ID = "a4agent"
 
 
 class CordisPatch:
-    """A `Mount`. A mounted plugin that is missing can stop the engine, so a copy of it is mounted.
+    """A `Installer`. A mounted plugin that is missing can stop the engine, so a copy of it is mounted.
 
     That copy outlives an upgrade of the package, is made first, and is removed last.
     """

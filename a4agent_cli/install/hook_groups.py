@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from a4agent_cli.documents import Document, Keys, Unfit, objects_in
 from a4agent_cli.install import Entry, Hook
 from a4agent_cli.install.command import hook_argv, is_ours, shell_line, split_line
-from a4agent_cli.store.document import Document, Keys, Unfit, objects_in
-from a4agent_cli.store.files import Json
+from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home
 
 COMMAND_KEYS = ("type", "command", "args")

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
+from a4agent_cli.documents import holds
+from a4agent_cli.documents.json_document import JsonDocument
 from a4agent_cli.install import Edit, Entry, Hook
 from a4agent_cli.install.hook_groups import HookGroups, dotted
 from a4agent_cli.install.user_file import Draft, UserFile
-from a4agent_cli.store.document import holds
-from a4agent_cli.store.files import Json
+from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home
-from a4agent_cli.store.json_document import JsonDocument
 
 
 class JsonHooks:
-    """A `Mount`.
+    """A `Installer`.
 
     comments: whether the engine accepts them; if not, it ignores a file that has one.
     at: the keys under which the events are listed.

@@ -6,7 +6,7 @@ from a4agent_cli.store.home import Home
 
 
 class Switch:
-    """A `Mount`."""
+    """A `Installer`."""
 
     def __init__(self, home: Home, key: str) -> None:
         self._home, self._key = home, key

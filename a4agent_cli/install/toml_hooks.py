@@ -3,20 +3,20 @@
 import os
 from collections.abc import Sequence
 
+from a4agent_cli.documents.toml_document import TomlDocument
 from a4agent_cli.errors import Problem
 from a4agent_cli.install import Edit, Entry, Hook
 from a4agent_cli.install.hook_groups import HookGroups, dotted
 from a4agent_cli.install.json_hooks import JsonHooks
-from a4agent_cli.install.toml_document import TomlDocument
 from a4agent_cli.install.user_file import Draft, UserFile
-from a4agent_cli.store.files import Json
+from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home
 
 FEATURE = ("features", "hooks")
 
 
 class TomlHooks:
-    """A `Mount`. It leaves `hooks.state` alone: trust is for the user to give.
+    """A `Installer`. It leaves `hooks.state` alone: trust is for the user to give.
 
     The engine also runs the hooks of a `hooks.json` beside the config, so none of ours may stay in that.
     """

@@ -9,10 +9,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from a4agent_cli.documents import TOO_DEEP, Unfit, newline_of
 from a4agent_cli.errors import Problem
 from a4agent_cli.install import Edit
+from a4agent_cli.records import Json
 from a4agent_cli.store import files
-from a4agent_cli.store.document import TOO_DEEP, Unfit, newline_of
 from a4agent_cli.store.home import Home
 
 FOLDER = "installs"
@@ -27,7 +28,7 @@ class Draft:
     """A file while it is edited. Its text has no BOM, and its last line is ended."""
 
     text: str
-    memo: files.Json  # what install notes for uninstall, since the text won't tell
+    memo: Json  # what install notes for uninstall, since the text won't tell
     remark: str = ""
 
 

@@ -9,10 +9,11 @@ import re
 from typing import Final
 
 from a4agent_cli import notice
-from a4agent_cli.events import Answer, Choice, Permission, Plan, Query, Question, Request
+from a4agent_cli.events import Answer, Choice, Query, Question, Request
 from a4agent_cli.notice.text import headline
 from a4agent_cli.notice.words import Words
-from a4agent_cli.phone.pushes import BUTTONS_PER_PUSH, SILENT, URGENT, Button, Layout, Push
+from a4agent_cli.phone.layout import Layout
+from a4agent_cli.phone.pushes import URGENT, Button, Push
 from a4agent_cli.store.config import Config
 
 YES_WORDS = {
@@ -52,11 +53,10 @@ class Ask:
 
 
 class Approval(Ask):
-    def __init__(self, config: Config, layout: Layout, what: Permission | Plan) -> None:
-        super().__init__(config, layout, notice.detail(what, Words(config.language)))
+    def __init__(self, config: Config, layout: Layout, said: notice.Notice) -> None:
+        super().__init__(config, layout, said.detail())
         approve, always, deny = ((self.say(verdict), Answer(verdict)) for verdict in VERDICTS)
-        granted = what.grants if isinstance(what, Permission) else ()
-        self.grants = notice.grants(granted, self.say) if granted else ""
+        self.grants = said.grants()
 
         # A grant too long to be said in full is not offered.
         if self.grants and layout.room(self.grants, buttons := self._buttons([approve, always, deny])) > 200:
@@ -75,8 +75,8 @@ class Approval(Ask):
 class Poll(Ask):
     """One query of a question."""
 
-    def __init__(self, config: Config, layout: Layout, query: Query, number: int, total: int) -> None:
-        super().__init__(config, layout, notice.query_detail(query, number, total))
+    def __init__(self, config: Config, layout: Layout, query: Query, detail: notice.Detail) -> None:
+        super().__init__(config, layout, detail)
         self._labels = [option.label for option in query.options]
         self._multiple = query.multiple and bool(query.options)
         self._picked: set[str] = set()
@@ -87,17 +87,7 @@ class Poll(Ask):
             meanings.append((self.say("submit"), _choose()))
             closing = self.say("pick_several")
         buttons = self._buttons(meanings, clear=not self._multiple)
-        first, *others = [
-            buttons[at : at + BUTTONS_PER_PUSH] for at in range(0, len(buttons) or 1, BUTTONS_PER_PUSH)
-        ]
-        more = notice.Detail("ending", rest=f"{self.say('more_options')}: {headline(query.text, 200)}")
-        self.pushes = [
-            *(
-                layout.in_full(self.detail, closing, first)
-                or [layout.cut(self.detail, URGENT, closing, first)]
-            ),
-            *(layout.cut(more, SILENT, "", group) for group in others),
-        ]
+        self.pushes = layout.question(self.detail, closing, buttons)
 
     def tapped(self, body: str) -> Answer | Hint | None:
         answer = self.meanings.get(body)
@@ -127,11 +117,11 @@ class Poll(Ask):
         return f"{self._labels.index(label) + 1}. {caption}"
 
 
-def asks_for(config: Config, heading: notice.Heading, what: Request, code: str) -> list[Ask]:
-    layout = Layout(config, heading, code, invites_text=True)
+def asks_for(config: Config, said: notice.Notice, what: Request, code: str) -> list[Ask]:
+    layout = Layout(config, said.heading, code, invites_text=True)
     if isinstance(what, Question):
-        return [Poll(config, layout, query, n, len(what.queries)) for n, query in enumerate(what.queries, 1)]
-    return [Approval(config, layout, what)]
+        return [Poll(config, layout, query, said.query_detail(n)) for n, query in enumerate(what.queries)]
+    return [Approval(config, layout, said)]
 
 
 def _choose(*labels: str) -> Answer:

@@ -11,7 +11,7 @@ from a4agent_cli.phone.asks import Ask, Hint
 from a4agent_cli.phone.heard import Text
 from a4agent_cli.phone.pushes import SILENT, Push
 from a4agent_cli.store import config as settings
-from a4agent_cli.store import log, pulse, waiting
+from a4agent_cli.store import heartbeat, log, waiting
 
 if TYPE_CHECKING:
     from a4agent_cli.phone.listener import Listener
@@ -88,7 +88,7 @@ class Conversation:
                 line = self._ask.layout.push(self._ask.say("expired"), SILENT)
                 self._line.ntfy.publish(line._replace(sequence=main, code=""))
                 self._showing.remove(main)
-            if not pulse.daemon_pid(self._home):  # which would do it without holding the agent up
+            if not heartbeat.daemon_pid(self._home):  # which would do it without holding the agent up
                 self._withdraw(list(self._showing))
         self._ticket.fields["pushes"] = self._withdrawable()
         self._line.close()

@@ -5,7 +5,7 @@ from collections import deque
 from typing import NamedTuple
 
 from a4agent_cli.phone.pushes import TAG
-from a4agent_cli.store.files import Json
+from a4agent_cli.records import Json
 
 IDS_KEPT = 5000
 

@@ -13,9 +13,9 @@ from a4agent_cli.errors import PushFailed
 from a4agent_cli.phone.heard import Reader, Subject, Tap, Text
 from a4agent_cli.phone.ntfy import DEADLINE, Ntfy
 from a4agent_cli.phone.pushes import Push
+from a4agent_cli.records import Json
 from a4agent_cli.store import log
 from a4agent_cli.store.config import Config
-from a4agent_cli.store.files import Json
 from a4agent_cli.store.home import Home
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from a4agent_cli import net
 from a4agent_cli.errors import PushFailed, QuotaLow
-from a4agent_cli.phone import backoff, pushes
+from a4agent_cli.phone import backoff, layout, pushes
+from a4agent_cli.records import Json
 from a4agent_cli.store import log
 from a4agent_cli.store.config import Config
-from a4agent_cli.store.files import Json
 from a4agent_cli.store.home import Home
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class Ntfy:
         """Say something in passing. If that fails, nothing else should."""
         log.note(self.home, f"hint: {text}")
         with suppress(PushFailed):
-            self.publish(pushes.hint(self.config, text))
+            self.publish(layout.plain(self.config, text))
 
     def withdraw(self, topic: str, sequence: str) -> None:
         try:

@@ -1,11 +1,12 @@
 """Notices that nobody waits on, stored for the daemon: held back, handed over, or parked after a failure."""
 
 import time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from a4agent_cli.notice import Detail, Heading
-from a4agent_cli.store.files import Json
+from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home
+from a4agent_cli.store.locations import Location
 from a4agent_cli.store.spool import Spool
 
 SUPERSEDABLE = "-latest"
@@ -16,7 +17,7 @@ class Notice(NamedTuple):
     heading: Heading
     detail: Detail
     entry: Json  # for the history
-    seat: dict[str, Any]
+    location: Location
     created: float
     sequence: str  # the same on every try, so that a push which did arrive is replaced
     is_deferred: bool = False  # until the user leaves
@@ -53,7 +54,11 @@ def remove(home: Home, name: str) -> bool:
 def _get(home: Home, name: str) -> Notice | None:
     try:
         notice = Notice(**_spool(home).get(name))
-        return notice._replace(heading=Heading(*notice.heading), detail=Detail(*notice.detail))
+        return notice._replace(
+            heading=Heading(*notice.heading),
+            detail=Detail(*notice.detail),
+            location=Location(*notice.location),
+        )
     except TypeError:
         remove(home, name)
         return None

@@ -6,9 +6,10 @@ from contextlib import suppress
 from a4agent_cli.errors import QuotaLow
 from a4agent_cli.events import LONGEST_WAIT
 from a4agent_cli.notice.words import Words
+from a4agent_cli.phone.layout import Layout
 from a4agent_cli.phone.ntfy import Ntfy
 from a4agent_cli.phone.outbox import Notice
-from a4agent_cli.phone.pushes import NORMAL, URGENT, Layout, Push
+from a4agent_cli.phone.pushes import NORMAL, URGENT, Push
 from a4agent_cli.store import codes, sessions
 from a4agent_cli.store.config import Config
 from a4agent_cli.store.home import Home

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from a4agent_cli.notice.words import Words
 from a4agent_cli.phone.heard import Text
-from a4agent_cli.store import codes, pulse, sessions, waiting
+from a4agent_cli.records import Json
+from a4agent_cli.store import codes, heartbeat, sessions, waiting
 from a4agent_cli.store import config as settings
-from a4agent_cli.store.files import Json, lock, read_json, write_json
+from a4agent_cli.store.files import lock, read_json, write_json
 from a4agent_cli.store.home import Home
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ def _deliver(home: Home, config: settings.Config, text: Text, asked: dict[str, s
         return say(refusal)
     if _predates_the_switch(home, text, session):
         return say("too_early")
-    if not (pulse.daemon_pid(home) or waiting.is_listening(home, session)):
+    if not (heartbeat.daemon_pid(home) or waiting.is_listening(home, session)):
         return say("no_daemon")
     waiting.post(home, session, letter)
     return ""

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from a4agent_cli import policy
-from a4agent_cli.events import Activity, Answer, Event, Finished, Plan, Request, never
+from a4agent_cli.events import Activity, Answer, Event, Finished, Message, Plan, Request, never
 from a4agent_cli.relay import news
 from a4agent_cli.relay.case import Case
-from a4agent_cli.store import pulse, sessions
+from a4agent_cli.store import heartbeat, sessions
 from a4agent_cli.store.home import Home
 
 
@@ -25,6 +25,7 @@ def relay(home: Home, event: Event, abandoned: Callable[[], bool] = never) -> An
     case = Case(home, event, what)
     if isinstance(what, Finished):
         return _ending(case, what, abandoned)
+    assert not isinstance(what, Message)
     return _request(case, what, abandoned)
 
 
@@ -43,9 +44,9 @@ def _request(case: Case, what: Request, abandoned: Callable[[], bool]) -> Answer
 
 def _ending(case: Case, what: Finished, abandoned: Callable[[], bool]) -> Answer | None:
     case.show_banner()
-    has_daemon = bool(pulse.daemon_pid(case.home))
+    has_daemon = bool(heartbeat.daemon_pid(case.home))
     step = policy.for_ending(case.config, what.outcome, case.idle(only_in_auto=True), has_daemon)
-    if what.takes_reply and case.config.replies and case.config.pushes:
+    if case.event.takes_reply and case.event.can_stay and case.config.replies and case.config.pushes:
         from a4agent_cli.relay.reply import stay_for_reply
 
         return stay_for_reply(case, step, abandoned)

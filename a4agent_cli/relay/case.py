@@ -5,7 +5,7 @@ import time
 
 from a4agent_cli import notice
 from a4agent_cli.desktop import presence, queue
-from a4agent_cli.events import Event, Finished, Prompt, Request
+from a4agent_cli.events import Event, Finished, Notable, Prompt
 from a4agent_cli.notice.words import Words
 from a4agent_cli.store import config as settings
 from a4agent_cli.store import history, sessions
@@ -13,35 +13,36 @@ from a4agent_cli.store.home import Home
 
 
 class Case:
-    def __init__(self, home: Home, event: Event, what: Request | Finished) -> None:
+    def __init__(self, home: Home, event: Event, what: Notable) -> None:
         self.home, self.event, self.what = home, event, what
         self.id, self.began = os.urandom(6).hex(), time.time()
         self.session = sessions.key(event.session)
-        self.prompt: Prompt = "racing" if event.insists and event.prompt == "holding" else event.prompt
+        self.prompt: Prompt = "visible" if event.force_phone and event.prompt == "hidden" else event.prompt
         self._first_mode, self._has_banner = "", False
         self.reload()
         self.say = Words(self.config.language)
-        self.seat = presence.seat()
-        self.heading = notice.heading(event.session, what, self.say)
+        self.location = presence.locate()
+        self.notice = notice.Notice(event, self.say)
+        self.heading = self.notice.heading
         self.entry = {
             "engine": event.session.engine,
             "app": self.heading.app,
             "title": self.heading.title,
             "folder": self.heading.origin,
-            "kind": notice.kind_of(what),
-            "summary": notice.summary(what),
+            "kind": self.notice.kind,
+            "summary": self.notice.summary,
         }
 
     def reload(self) -> None:
         self.config = settings.load(self.home)
         self._first_mode = self._first_mode or self.config.mode
         was_sent_home = self.config.mode == "home" and self._first_mode != "home"
-        if self.event.insists and not was_sent_home:
+        if self.event.force_phone and not was_sent_home:
             self.config.values["hook.mode"] = "out"
 
     def idle(self, *, only_in_auto: bool = False) -> float | None:
         matters = self.config.pushes and (self.config.mode == "auto" or not only_in_auto)
-        return presence.idle_seconds(self.seat, self.config.away_after) if matters else None
+        return presence.idle_seconds(self.home, self.location, self.config.away_after) if matters else None
 
     def show_banner(self, *, waiting: bool = False, hint: str = "") -> None:
         if self.config.desktop or (self.event.session.task and isinstance(self.what, Finished)):
@@ -50,7 +51,7 @@ class Case:
             expires = time.time() + queue.LIFETIME
             queue.show(
                 self.home,
-                queue.Banner(self.id, title, kind, app, hint, self.session, self.seat, expires, waiting),
+                queue.Banner(self.id, title, kind, app, hint, self.session, self.location, expires, waiting),
             )
 
     def withdraw_banner(self) -> None:

@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from typing import Literal
 
-from a4agent_cli import notice, policy
+from a4agent_cli import policy
 from a4agent_cli.desktop import queue
 from a4agent_cli.errors import Problem, PushFailed, QuotaLow
 from a4agent_cli.events import Finished, Session
@@ -13,14 +13,14 @@ from a4agent_cli.notice.words import Words
 from a4agent_cli.phone import outbox
 from a4agent_cli.relay.case import Case
 from a4agent_cli.store import config as settings
-from a4agent_cli.store import history, log, pulse, waiting
+from a4agent_cli.store import heartbeat, history, log, waiting
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.spool import Spool
 
 
 def pass_on(case: Case, step: policy.Step) -> None:
     """Carry out `leave`, `defer` or `tell`."""
-    has_daemon, is_ending = bool(pulse.daemon_pid(case.home)), isinstance(case.what, Finished)
+    has_daemon, is_ending = bool(heartbeat.daemon_pid(case.home)), isinstance(case.what, Finished)
     if step == "leave":
         case.record("not pushed", why=case.why_silent())
     elif case.event.is_headless and not is_ending:
@@ -39,8 +39,8 @@ def pass_on(case: Case, step: policy.Step) -> None:
 
 
 def notice_of(case: Case) -> outbox.Notice:
-    detail = notice.detail(case.what, case.say)
-    return outbox.Notice(case.session, case.heading, detail, case.entry, case.seat, time.time(), case.id)
+    detail = case.notice.detail()
+    return outbox.Notice(case.session, case.heading, detail, case.entry, case.location, time.time(), case.id)
 
 
 def try_to_send(
@@ -65,9 +65,7 @@ def report_failure(home: Home, config: settings.Config, entry: dict[str, str], f
     today = time.strftime("%Y-%m-%d", time.gmtime())
     if isinstance(failure, QuotaLow) and Spool(home, "quota-warnings", limit=3).claim(today):
         say, expires = Words(config.language), time.time() + 3600
-        queue.show(
-            home, queue.Banner("quota", say("quota_title"), say("quota"), "ntfy", "", "", {}, expires, False)
-        )
+        queue.show(home, queue.Banner("quota", say("quota_title"), say("quota"), "ntfy", expires=expires))
 
 
 def record_reply(home: Home, session: Session, reply: str) -> None:
@@ -99,6 +97,6 @@ def sweep(home: Home) -> None:
 
 def sweep_in_passing(home: Home) -> None:
     """With no daemon, the next hook has to."""
-    if not pulse.daemon_pid(home):
+    if not heartbeat.daemon_pid(home):
         with suppress(Problem, OSError):
             sweep(home)

@@ -9,7 +9,7 @@ from a4agent_cli.events import Activity, Answer, Event
 from a4agent_cli.phone import typed
 from a4agent_cli.relay import news
 from a4agent_cli.relay.case import Case
-from a4agent_cli.store import pulse, sessions, waiting
+from a4agent_cli.store import heartbeat, sessions, waiting
 
 TICK = 0.2
 
@@ -18,7 +18,7 @@ def stay_for_reply(case: Case, step: policy.Step, abandoned: Callable[[], bool])
     ended, channel, line = sessions.state(case.home, case.session), case.config.channel, None
     with waiting.ticket(case.home, listens_for=case.session), ExitStack() as stack:
         news.pass_on(case, step)
-        while time.time() - case.began < case.event.cap and not abandoned():
+        while time.time() - case.began < case.event.max_wait and not abandoned():
             case.reload()
             is_wanted = case.config.replies and case.config.pushes and case.config.channel == channel
             if not is_wanted or sessions.state(case.home, case.session) != ended:
@@ -29,7 +29,7 @@ def stay_for_reply(case: Case, step: policy.Step, abandoned: Callable[[], bool])
                 news.record_reply(case.home, case.event.session, reply)
                 return Answer("reply", reply)
             # Streams are scarce, so an idle session has one only where no daemon listens for it.
-            if not (line or pulse.daemon_pid(case.home)):
+            if not (line or heartbeat.daemon_pid(case.home)):
                 from a4agent_cli.phone.listener import Listener
 
                 line = stack.enter_context(closing(Listener(case.home, case.config, since="all")))

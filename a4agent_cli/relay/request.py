@@ -42,8 +42,8 @@ class Wait:
 
     def run(self, step: policy.Step) -> Answer | None:
         case = self._case
-        lets_go = case.prompt == "holding" and case.config.mode == "auto"
-        case.show_banner(waiting=True, hint=case.say("holding") if lets_go else "")
+        lets_go = case.prompt == "hidden" and case.config.mode == "auto"
+        case.show_banner(waiting=True, hint=case.say("prompt_is_hidden") if lets_go else "")
         try:
             end = self._converse(step)
         except Exception as error:
@@ -60,7 +60,7 @@ class Wait:
     def _converse(self, step: policy.Step) -> End:
         case = self._case
         code = case.entry["code"] = codes.for_request(case.home)
-        asks = asks_for(case.config, case.heading, self._what, code)
+        asks = asks_for(case.config, case.notice, self._what, code)
         with waiting.ticket(case.home, code=code, entry=case.entry, banner=case.id) as ticket:
             self._phone, end = Conversation(case.config, ticket, asks), None
             try:
@@ -109,7 +109,7 @@ class Wait:
         state = sessions.state(case.home, case.session)
         outcome = state.outcome if state and state.heard_at > case.began else ""
         # A turn can end while a hidden prompt is still open, as with a background subagent.
-        is_over = outcome == "cancelled" or (outcome and case.event.prompt == "racing")
+        is_over = outcome == "cancelled" or (outcome and case.event.prompt == "visible")
         return End("settled", "terminal") if is_over or case.event.settled() else None
 
     def _policy(self) -> End | None:
@@ -117,7 +117,7 @@ class Wait:
         case.reload()
         if case.config.channel != self._phone.channel:
             return End(LET_GO, why="the topic or server changed")
-        if time.time() - self._idle_at > PRESENCE_INTERVAL and (case.prompt == "holding" or not asked):
+        if time.time() - self._idle_at > PRESENCE_INTERVAL and (case.prompt == "hidden" or not asked):
             self._idle, self._idle_at = case.idle(), time.time()
         step = policy.for_request(case.config, case.prompt, self._idle, self._idle_at - case.began, asked)
         if step == "leave":
@@ -132,7 +132,7 @@ class Wait:
         case, asked_at, is_plan = self._case, self._phone.asked_at, isinstance(self._what, Plan)
         patience = policy.patience(case.config, case.prompt, self._idle, is_plan)
         ran_out = asked_at is not None and time.time() - asked_at >= patience
-        if not ran_out and time.time() - case.began < case.event.cap:
+        if not ran_out and time.time() - case.began < case.event.max_wait:
             return None
         if asked_at is not None:
             self._phone.catch_up()

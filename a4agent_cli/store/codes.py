@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from a4agent_cli.store.files import Json, lock, read_json, write_json
+from a4agent_cli.records import Json
+from a4agent_cli.store.files import lock, read_json, write_json
 from a4agent_cli.store.home import Home
 
 FILE = "codes.json"

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Generic, TypeVar
 
+from a4agent_cli.documents import Unfit
 from a4agent_cli.errors import Problem
-from a4agent_cli.store.document import Unfit
-from a4agent_cli.store.files import Json, lock, read_json, write_atomic, write_json
+from a4agent_cli.records import Json
+from a4agent_cli.store.files import lock, read_json, write_atomic, write_json
 from a4agent_cli.store.home import Home
 
 FILE = "phone_config.json"
@@ -144,7 +145,7 @@ def load(home: Home) -> Config:
         try:
             document = json.loads(text)
         except ValueError:  # comments, perhaps, which take a heavier parser
-            from a4agent_cli.store.json_document import JsonDocument
+            from a4agent_cli.documents.json_document import JsonDocument
 
             document = JsonDocument(text).get(())
         values = {key: value for key in SETTINGS if (value := _look_up(document, key)) not in (None, "")}
@@ -156,7 +157,7 @@ def load(home: Home) -> Config:
 
 def change(home: Home, changes: Json) -> None:
     """Set dotted keys; None removes one. The rest of the file stays as it is, unknown keys included."""
-    from a4agent_cli.store.json_document import JsonDocument
+    from a4agent_cli.documents.json_document import JsonDocument
 
     home.create()
     home.restrict()

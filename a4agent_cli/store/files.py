@@ -6,11 +6,9 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 from a4agent_cli.errors import Problem
-
-Json = dict[str, Any]
+from a4agent_cli.records import Json
 
 
 class Locked(Problem):

@@ -4,7 +4,8 @@ import json
 import time
 from contextlib import suppress
 
-from a4agent_cli.store.files import Json, append_line
+from a4agent_cli.records import Json
+from a4agent_cli.store.files import append_line
 from a4agent_cli.store.home import Home
 
 FILE = "history.jsonl"

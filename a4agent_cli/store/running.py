@@ -3,7 +3,7 @@
 import os
 import time
 
-from a4agent_cli.store.files import Json
+from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.spool import Spool
 

@@ -5,7 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-from a4agent_cli.store.files import Json, read_json, remove, write_json
+from a4agent_cli.records import Json
+from a4agent_cli.store.files import read_json, remove, write_json
 from a4agent_cli.store.home import Home
 
 DRAFT_LIFETIME = 60

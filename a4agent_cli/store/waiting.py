@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-from a4agent_cli.store.files import Json, Locked, is_locked, lock, remove
+from a4agent_cli.records import Json
+from a4agent_cli.store.files import Locked, is_locked, lock, remove
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.spool import Spool
 

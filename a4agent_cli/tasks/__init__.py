@@ -11,10 +11,10 @@ from typing import IO, NamedTuple
 from a4agent_cli.engines.protocol import Engine, Headless
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Event, Finished, Outcome, Session
-from a4agent_cli.programs import NO_WINDOW, refuse_batch_text
+from a4agent_cli.other_programs import NO_WINDOW, refuse_batch_text
 from a4agent_cli.store import codes, running
 from a4agent_cli.store.home import Home
-from a4agent_cli.tasks.output import Output, Screen
+from a4agent_cli.tasks.output import Output, Streams
 from a4agent_cli.tasks.tree import end_tree
 
 EXIT_CODES = {"timeout": 124, "cancelled": 130}
@@ -53,14 +53,14 @@ def of_engine(engine: Engine, prompt: str, resume: Session | None = None) -> Tas
 
 
 def run(
-    home: Home, task: Task, screen: Screen, timeout: float | None, cancel: threading.Event
+    home: Home, task: Task, streams: Streams, timeout: float | None, cancel: threading.Event
 ) -> tuple[Event, int]:
     """Run a task to its end. Returns the event that reports it, and the exit code."""
     number = codes.for_task(home)
     token = running.begin(home, number)
     try:
         process = _start(task, token)
-        output = Output(process, task.headless, screen)
+        output = Output(process, task.headless, streams)
         if interruption := _wait(process, timeout, cancel):
             end_tree(process, running.VARIABLE, token)
         status = process.wait()

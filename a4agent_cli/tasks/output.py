@@ -15,7 +15,7 @@ from a4agent_cli.engines.protocol import Headless, Progress
 from a4agent_cli.events import Outcome
 from a4agent_cli.notice.masking import mask
 from a4agent_cli.notice.text import ELLIPSIS
-from a4agent_cli.store.files import Json
+from a4agent_cli.records import Json
 
 CHUNK = 1 << 16
 KEPT = 8000  # bytes of each stream
@@ -25,13 +25,13 @@ LINGER = 50  # hundredths of a second to wait on pipes that a background child h
 ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\([A-Z])"
 
 
-class Screen(NamedTuple):
+class Streams(NamedTuple):
     stdout: BinaryIO | None = None
     stderr: BinaryIO | None = None
 
 
 class Output:
-    def __init__(self, process: "subprocess.Popen[bytes]", engine: Headless | None, screen: Screen) -> None:
+    def __init__(self, process: "subprocess.Popen[bytes]", engine: Headless | None, streams: Streams) -> None:
         read = engine.read if engine else None
         self._encoding = "utf-8" if engine else locale.getpreferredencoding(False)
         self.said = self.error = self.session = ""
@@ -41,7 +41,7 @@ class Output:
         stdout, stderr = (cast(BufferedReader, pipe) for pipe in (process.stdout, process.stderr))
         sources = (self._readable(stdout, read) if read else _chunks(stdout), _chunks(stderr))
         self._pumps = [
-            threading.Thread(target=self._pump, args=(stream, sources[stream], screen[stream]), daemon=True)
+            threading.Thread(target=self._pump, args=(stream, sources[stream], streams[stream]), daemon=True)
             for stream in (0, 1)
         ]
         for pump in self._pumps:

@@ -8,6 +8,7 @@ from a4agent_cli.desktop import banners, queue, system
 from a4agent_cli.desktop.notifier import Card, Notifier
 from a4agent_cli.desktop.wsl import powershell
 from a4agent_cli.errors import Problem
+from a4agent_cli.store.locations import Location
 from tests.support.desktop import banner, stand_in
 
 AWKWARD = """-help [x] <b>'"; $(reboot) `id` 登录"""
@@ -34,7 +35,7 @@ def wsl(box, monkeypatch):
 
 
 def show(home, *shown, on_click=print):
-    screen = banners.Screen(home, on_click)
+    screen = banners.BannerDisplay(home, on_click)
     for each in shown:
         queue.show(home, each)
         screen.tick()
@@ -48,8 +49,13 @@ def withdrawn(notifier):
 def test_three_lines_and_a_fourth_for_a_hint(home, notifier):
     show(home, banner(), banner(id="B", hint="Press any key", waiting=False))
     assert [call.args[0] for call in notifier.show.call_args_list] == [
-        Card("Refactor the login form", "Permission request\nClaude Code", {}, stays=True),
-        Card("Refactor the login form", "Permission request\nClaude Code\nPress any key", {}, stays=False),
+        Card("Refactor the login form", "Permission request\nClaude Code", Location(), stays=True),
+        Card(
+            "Refactor the login form",
+            "Permission request\nClaude Code\nPress any key",
+            Location(),
+            stays=False,
+        ),
     ]
 
 
@@ -66,10 +72,10 @@ def test_a_banner_replaces_an_earlier_one_with_its_id(home, notifier):
 def test_a_click_is_reported_once_even_if_the_window_is_gone(home, notifier):
     clicked = []
     notifier.recall.side_effect = notifier.flash.side_effect = OSError
-    screen = show(home, banner(title="ours", seat={"window": 7}), on_click=clicked.append)
+    screen = show(home, banner(title="ours", location=Location(window=7)), on_click=clicked.append)
     notifier.clicks.return_value = ["somebody else's", "ours", "ours"]
     screen.tick()
-    notifier.recall.assert_called_once_with({"window": 7})
+    notifier.recall.assert_called_once_with(Location(window=7))
     assert clicked == ["claude-1"]
 
 
@@ -86,7 +92,7 @@ def test_closing_takes_down_only_what_would_stay_for_ever(home, notifier):
 
 def test_a_banner_that_fails_does_not_block_the_next(home, notifier):
     notifier.show.side_effect = [OSError, "handle"]
-    screen = banners.Screen(home, print)
+    screen = banners.BannerDisplay(home, print)
     queue.show(home, banner(title="first"))
     queue.show(home, banner(id="B", title="second"))
     with pytest.raises(OSError):
@@ -98,7 +104,7 @@ def test_a_banner_that_fails_does_not_block_the_next(home, notifier):
 @pytest.mark.posix
 def test_terminal_notifier_shows_and_withdraws(box, home, macos):
     calls = stand_in(box, "terminal-notifier")
-    screen = show(home, banner(title=AWKWARD, seat={"bundle": "com.apple.Terminal"}))
+    screen = show(home, banner(title=AWKWARD, location=Location(bundle="com.apple.Terminal")))
     queue.withdraw(home, "A12")
     screen.tick()
     shown, (remove, group) = calls()

@@ -13,6 +13,8 @@ from a4agent_cli.desktop import presence, system, terminal
 from a4agent_cli.desktop.macos import presence as macos
 from a4agent_cli.desktop.wsl import powershell
 from a4agent_cli.desktop.wsl import presence as wsl
+from a4agent_cli.store.home import Home
+from a4agent_cli.store.locations import Location
 from tests.support.desktop import stand_in
 from tests.support.waiting import until
 
@@ -43,15 +45,15 @@ def test_the_sources_together(monkeypatch, at_desk, locked, in_terminal, idle):
     desk = SimpleNamespace(idle_seconds=told(at_desk), is_locked=told(locked))
     monkeypatch.setattr(presence, "_desk", lambda: desk)
     monkeypatch.setattr(terminal, "idle_seconds", told(in_terminal))
-    assert presence.idle_seconds({}) == idle
+    assert presence.idle_seconds(Home(), Location()) == idle
 
 
 def test_the_lock_is_not_asked_for_once_the_user_is_away_anyway(monkeypatch):
     monkeypatch.setattr(
         presence, "_desk", lambda: SimpleNamespace(idle_seconds=told(90), is_locked=told(True))
     )
-    assert presence.idle_seconds({}, away_after=60) == 90
-    assert presence.idle_seconds({}, away_after=120) == math.inf
+    assert presence.idle_seconds(Home(), Location(), away_after=60) == 90
+    assert presence.idle_seconds(Home(), Location(), away_after=120) == math.inf
 
 
 def test_over_ssh_the_terminal_tells_and_the_display_does_not(box):
@@ -59,16 +61,16 @@ def test_over_ssh_the_terminal_tells_and_the_display_does_not(box):
     device.touch()
     os.utime(device, (time.time() - 300, time.time()))
     os.environ.update(SSH_CONNECTION="a 1 b 22", SSH_TTY=str(device), DISPLAY=":0")
-    seat = presence.seat()
-    assert seat == {"ssh": True, "terminal": str(device)}
-    assert presence.idle_seconds(seat) == pytest.approx(300, abs=30)
+    location = presence.locate()
+    assert location == Location(ssh=True, terminal=str(device))
+    assert presence.idle_seconds(Home(), location) == pytest.approx(300, abs=30)
     device.unlink()
-    assert presence.idle_seconds(seat) is None
+    assert presence.idle_seconds(Home(), location) is None
 
 
 @pytest.mark.linux
 def test_a_hook_without_a_terminal_finds_that_of_its_engine(box):
-    hook = [sys.executable, "-c", "from a4agent_cli.desktop.presence import seat; print(seat()['terminal'])"]
+    hook = [sys.executable, "-c", "from a4agent_cli.desktop.presence import locate; print(locate().terminal)"]
     engine = f"import subprocess; subprocess.run({hook}, input=b'', start_new_session=True)"
     keyboard, device = os.openpty()
     with open(keyboard), open(device):
@@ -78,7 +80,7 @@ def test_a_hook_without_a_terminal_finds_that_of_its_engine(box):
 
 def test_the_tmux_socket_may_have_a_comma_in_its_path():
     os.environ.update(TMUX="/tmp/a,b/default,412,0", SSH_TTY="/dev/pts/9")
-    assert presence.seat() == {"ssh": True, "tmux": "/tmp/a,b/default"}
+    assert presence.locate() == Location(ssh=True, tmux="/tmp/a,b/default")
 
 
 @pytest.mark.parametrize(
@@ -86,12 +88,12 @@ def test_the_tmux_socket_may_have_a_comma_in_its_path():
 )
 def test_a_tmux_that_fails_tells_nothing(box, behaviour):
     stand_in(box, "tmux", behaviour)
-    assert presence.idle_seconds({"ssh": True, "tmux": "socket"}) is None
+    assert presence.idle_seconds(Home(), Location(ssh=True, tmux="socket")) is None
 
 
-def test_finding_the_seat_imports_nothing_heavy(box):
+def test_finding_the_location_imports_nothing_heavy(box):
     code = (
-        "import sys; before = set(sys.modules); from a4agent_cli.desktop import presence; presence.seat();"
+        "import sys; before = set(sys.modules); from a4agent_cli.desktop import presence; presence.locate();"
         "new = set(sys.modules) - before; import json; print(json.dumps(list(new)))"
     )
     process = box.spawn([sys.executable, "-c", code], env={"DISPLAY": ":7", "TMUX": "socket,1,0"})
@@ -101,17 +103,17 @@ def test_finding_the_seat_imports_nothing_heavy(box):
 
 
 @pytest.mark.parametrize(
-    ("variables", "seat"),
+    ("variables", "location"),
     [
         ({"__CFBundleIdentifier": "org.alacritty", "TERM_PROGRAM": "vscode"}, {"bundle": "org.alacritty"}),
         ({"TERM_PROGRAM": "iTerm.app"}, {"bundle": "com.googlecode.iterm2"}),
         ({"TERM_PROGRAM": "unheard-of"}, {}),
     ],
 )
-def test_on_macos_the_seat_names_the_terminal_app(monkeypatch, variables, seat):
+def test_on_macos_the_location_names_the_terminal_app(monkeypatch, variables, location):
     monkeypatch.setattr(system, "current", lambda: "macos")
     os.environ.update(variables)
-    assert presence.seat() == seat
+    assert presence.locate() == Location(**location)
 
 
 @pytest.mark.parametrize(("locked", "idle"), [(False, 4.5), (True, math.inf)])
@@ -122,7 +124,7 @@ def test_on_macos_core_graphics_tells(monkeypatch, locked, idle):
     monkeypatch.setattr(system, "current", lambda: "macos")
     monkeypatch.setattr(ctypes, "CDLL", lambda path: framework)
     monkeypatch.setattr(macos, "_frameworks", macos._frameworks.__wrapped__)
-    assert presence.idle_seconds({}) == idle
+    assert presence.idle_seconds(Home(), Location()) == idle
     assert framework.CFRelease.call_count == 2
 
 
@@ -138,11 +140,11 @@ def test_in_wsl_one_powershell_answers_many_questions(box, in_wsl):
     lock = box.root / "locked"
     report = f"print('inf' if os.path.exists({str(lock)!r}) else 2500, end='\\r\\n', flush=True)"
     calls = stand_in(box, "powershell.exe", f"import os\nwhile True: {report}; time.sleep(0.05)")
-    until(lambda: presence.idle_seconds({}) == 2.5)
+    until(lambda: presence.idle_seconds(Home(), Location()) == 2.5)
     lock.touch()
-    until(lambda: presence.idle_seconds({}) == math.inf)
+    until(lambda: presence.idle_seconds(Home(), Location()) == math.inf)
     assert len(calls()) == 1
 
 
 def test_in_wsl_without_powershell_nothing_tells(in_wsl):
-    assert presence.idle_seconds({}) is None
+    assert presence.idle_seconds(Home(), Location()) is None

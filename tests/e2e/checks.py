@@ -17,14 +17,15 @@ def on(*kinds):
 
 
 def heading(push):
-    """The three lines: what the session is about, the kind of event, and the app."""
-    return [push["title"], *push["message"].splitlines()[:2]]
+    """The three lines: what the session is about, the kind of event without its gist, and the app."""
+    kind_and_gist, app = push["message"].splitlines()[:2]
+    return [push["title"], kind_and_gist.partition(" · ")[0], app]
 
 
 def kinds_pushed(phone):
     """The kind of every push, once a second report of the same event has had time to arrive."""
     time.sleep(QUIET)
-    return [heading(push)[1] for push in phone.pushes()]
+    return [heading(push)[1] for push in phone.pushes() if push["title"] != "a4agent"]
 
 
 def gets_withdrawn(phone, push):

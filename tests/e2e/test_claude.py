@@ -1,7 +1,8 @@
 import re
 import threading
 
-from tests.e2e.agents import Claude, query
+from tests.e2e.agents import query
+from tests.e2e.agents.claude_like import Claude
 from tests.e2e.checks import gets_withdrawn, heading, hooks_end, kinds_pushed, on
 from tests.e2e.model import call
 

@@ -1,4 +1,4 @@
-from tests.e2e.agents import Codex
+from tests.e2e.agents.codex import Codex
 from tests.e2e.checks import gets_withdrawn, heading, hooks_end, kinds_pushed, on
 from tests.e2e.model import Failure
 from tests.support.ntfy import labels

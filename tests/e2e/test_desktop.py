@@ -32,7 +32,7 @@ def clicked():
 
 @pytest.fixture
 def screen(home, clicked):
-    screen = banners.Screen(home, clicked.append)
+    screen = banners.BannerDisplay(home, clicked.append)
     yield screen
     screen.close()
 
@@ -82,7 +82,7 @@ def test_a_click_goes_to_the_terminals_workspace(desktop, home, screen, clicked)
     terminal = desktop.open_terminal()
     desktop.run("xdotool", "set_desktop", 2)
     until(lambda: desktop.focused() != terminal)
-    queue.show(home, banner(seat=presence.seat() | {"window": int(terminal)}))
+    queue.show(home, banner(location=presence.locate()._replace(window=int(terminal))))
     screen.tick()
     desktop.click_banner()
     until(lambda: screen.tick() or clicked)
@@ -91,7 +91,7 @@ def test_a_click_goes_to_the_terminals_workspace(desktop, home, screen, clicked)
 
 
 def test_a_click_counts_even_if_the_terminal_has_closed(desktop, home, screen, clicked):
-    queue.show(home, banner(seat=presence.seat() | {"window": 0x7654321}))
+    queue.show(home, banner(location=presence.locate()._replace(window=0x7654321)))
     screen.tick()
     desktop.click_banner()
     assert until(lambda: screen.tick() or clicked) == ["claude-1"]

@@ -1,7 +1,7 @@
 import json
 import threading
 
-from tests.e2e.agents import Dsh, DshWeb
+from tests.e2e.agents.dsh import Dsh, DshWeb
 from tests.e2e.checks import gets_withdrawn, heading, hooks_end, kinds_pushed, on
 from tests.e2e.model import call
 from tests.support.ntfy import Phone

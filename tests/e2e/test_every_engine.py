@@ -1,6 +1,9 @@
 """What works alike on several engines."""
 
-from tests.e2e.agents import Claude, CodeBuddy, Codex, Dsh, DshWeb, OpenCode, OpenCode1, OpenCode2, Qwen
+from tests.e2e.agents.claude_like import Claude, CodeBuddy, Qwen
+from tests.e2e.agents.codex import Codex
+from tests.e2e.agents.dsh import Dsh, DshWeb
+from tests.e2e.agents.opencode import OpenCode, OpenCode1, OpenCode2
 from tests.e2e.checks import gets_withdrawn, heading, hooks_end, kinds_pushed, on
 from tests.e2e.model import TITLE, Failure, call
 from tests.support.ntfy import labels

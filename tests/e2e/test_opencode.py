@@ -1,6 +1,6 @@
 import re
 
-from tests.e2e.agents import OpenCode1, OpenCode2
+from tests.e2e.agents.opencode import OpenCode1, OpenCode2
 from tests.e2e.checks import gets_withdrawn, heading, kinds_pushed, on
 from tests.e2e.model import TITLE, call
 from tests.support.waiting import until

@@ -9,6 +9,7 @@ import time
 import pytest
 
 from a4agent_cli.desktop import presence
+from a4agent_cli.store.home import Home
 from tests.support.desktop import Desktop, Display, MessageBus, Tmux, stop
 from tests.support.ntfy import labels
 from tests.support.sandbox import decision, payload
@@ -20,8 +21,8 @@ GRACE, AWAY_AFTER = 3, 5  # tmux counts in whole seconds, and a busy machine may
 
 # Claude Code's own prompt stays usable while its hook waits. Codex's is hidden.
 EVENTS = {
-    "racing": ("permission", "claude", "claude/permission-bash"),
-    "holding": ("permission", "codex", "codex/permission-bash"),
+    "visible": ("permission", "claude", "claude/permission-bash"),
+    "hidden": ("permission", "codex", "codex/permission-bash"),
     "ending": ("stop", "claude", "claude/stop"),
 }
 
@@ -34,7 +35,7 @@ def sit_at(place, box):
 
 
 def idle():
-    return presence.idle_seconds(presence.seat())
+    return presence.idle_seconds(Home(), presence.locate())
 
 
 @pytest.fixture
@@ -57,34 +58,34 @@ def fire(box, event, session=None):
 
 
 def test_quiet_at_the_keyboard_and_pushed_on_leaving_just_after(box, user, phone):
-    racing, holding, ending = (fire(box, event) for event in EVENTS)
-    assert decision(holding) is decision(ending) is None
+    visible, hidden, ending = (fire(box, event) for event in EVENTS)
+    assert decision(hidden) is decision(ending) is None
     time.sleep(AWAY_AFTER + 1)
     assert not phone.pushes()
 
     user.leave()
     assert "Done" in phone.receive("ending")["message"]
-    assert not labels(phone.receive("holding"))  # its hook has returned, so only the terminal can answer
-    phone.tap(phone.receive("racing"), "Approve")
-    assert decision(racing)["behavior"] == "allow"
+    assert not labels(phone.receive("hidden"))  # its hook has returned, so only the terminal can answer
+    phone.tap(phone.receive("visible"), "Approve")
+    assert decision(visible)["behavior"] == "allow"
     assert len(phone.pushes()) == 3
 
 
 def test_pushed_on_leaving_just_before_and_released_on_coming_back(box, user, phone):
     user.leave()
-    racing, ending = fire(box, "racing"), fire(box, "ending")
+    visible, ending = fire(box, "visible"), fire(box, "ending")
     until(lambda: idle() > GRACE)
-    holding = fire(box, "holding")
+    hidden = fire(box, "hidden")
     assert decision(ending) is None
     assert "Done" in phone.receive("ending")["message"]
-    assert "Approve" in labels(phone.receive("racing"))
-    assert "Approve" in labels(phone.receive("holding"))
-    assert holding.poll() is None
+    assert "Approve" in labels(phone.receive("visible"))
+    assert "Approve" in labels(phone.receive("hidden"))
+    assert hidden.poll() is None
 
     user.sit_down()
-    assert decision(holding, timeout=4) is None  # half a second, on a machine with time to spare
-    until(lambda: "holding" not in [push["title"] for push in phone.showing()], "its push to be withdrawn")
-    assert racing.poll() is None
+    assert decision(hidden, timeout=4) is None  # half a second, on a machine with time to spare
+    until(lambda: "hidden" not in [push["title"] for push in phone.showing()], "its push to be withdrawn")
+    assert visible.poll() is None
 
 
 def test_a_clicked_banner_drops_the_push_that_was_held_back(box, auto, phone):
@@ -108,7 +109,7 @@ def test_detaching_from_tmux_is_leaving_at_once(box):
 def test_an_x_server_that_refuses_hangs_or_has_gone_tells_nothing(box):
     display = sit_at(Display(box), box)
     assert idle() is not None
-    assert presence.idle_seconds(presence.seat() | {"xauthority": os.devnull}) is None
+    assert presence.idle_seconds(Home(), presence.locate()._replace(xauthority=os.devnull)) is None
     display.server.send_signal(signal.SIGSTOP)
     assert idle() is None
     stop(display.server)

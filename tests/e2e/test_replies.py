@@ -1,6 +1,9 @@
 import pytest
 
-from tests.e2e.agents import Claude, CodeBuddy, Codex, Dsh, DshWeb, OpenCode, OpenCode1, OpenCode2, Qwen
+from tests.e2e.agents.claude_like import Claude, CodeBuddy, Qwen
+from tests.e2e.agents.codex import Codex
+from tests.e2e.agents.dsh import Dsh, DshWeb
+from tests.e2e.agents.opencode import OpenCode, OpenCode1, OpenCode2
 from tests.e2e.checks import heading, kinds_pushed, on
 from tests.e2e.model import Failure
 from tests.e2e.terminal import Terminal

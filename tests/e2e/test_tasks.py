@@ -1,4 +1,7 @@
-from tests.e2e.agents import Claude, CodeBuddy, Codex, Dsh, OpenCode1, OpenCode2, Qwen
+from tests.e2e.agents.claude_like import Claude, CodeBuddy, Qwen
+from tests.e2e.agents.codex import Codex
+from tests.e2e.agents.dsh import Dsh
+from tests.e2e.agents.opencode import OpenCode1, OpenCode2
 from tests.e2e.checks import heading, hooks_end, kinds_pushed, on
 from tests.e2e.model import Failure
 

@@ -5,7 +5,7 @@ import pytest
 
 from a4agent_cli.errors import Problem
 from a4agent_cli.install.command import launcher
-from tests.install.mounts import as_saved, patch_mount, read, round_trip, write, yaml_data
+from tests.install.installers import as_saved, patch_installer, read, round_trip, write, yaml_data
 
 SHARED = """\
 - insert:
@@ -17,30 +17,30 @@ SHARED = """\
 
 
 @pytest.fixture
-def mount(home, file):
-    return patch_mount(home, file)
+def installer(home, file):
+    return patch_installer(home, file)
 
 
-def test_a_copy_of_the_plugin_is_mounted_with_the_hook_command(mount, home, file):
-    _, copied = mount.install()
+def test_a_copy_of_the_plugin_is_mounted_with_the_hook_command(installer, home, file):
+    _, copied = installer.install()
     copy = Path(copied.path)
     assert copy.is_relative_to(home.path)
     assert read(copy) == "export function apply() {}\n"
     config = {"command": [*launcher(), "hook"], "args": ["--engine", "dsh", "--home", home.path]}
     assert yaml_data(file) == [{"insert": [{"id": "a4agent", "name": copy.as_uri(), "config": config}]}]
-    mount.uninstall()
+    installer.uninstall()
     assert not copy.exists()
 
 
-def test_a_new_plugin_refreshes_the_copy_alone(mount, home, file):
-    mount.install()
-    (edit,) = patch_mount(home, file, "// new\n").install()
+def test_a_new_plugin_refreshes_the_copy_alone(installer, home, file):
+    installer.install()
+    (edit,) = patch_installer(home, file, "// new\n").install()
     assert read(Path(edit.path)) == "// new\n"
 
 
-def test_leaving_one_patch_file_keeps_the_plugin_of_another(mount, home, file):
-    _, copied = patch_mount(home, file.with_name("other")).install()
-    round_trip(mount, "[]\n")
+def test_leaving_one_patch_file_keeps_the_plugin_of_another(installer, home, file):
+    _, copied = patch_installer(home, file.with_name("other")).install()
+    round_trip(installer, "[]\n")
     assert Path(copied.path).exists()
 
 
@@ -58,33 +58,33 @@ def test_leaving_one_patch_file_keeps_the_plugin_of_another(mount, home, file):
         "- &base {id: a}\n- *base\n",
     ],
 )
-def test_any_list_gets_our_patch_and_comes_back_unchanged(mount, file, text):
-    write(file, round_trip(mount, text))
+def test_any_list_gets_our_patch_and_comes_back_unchanged(installer, file, text):
+    write(file, round_trip(installer, text))
     assert yaml_data(file)[-1]["insert"][0]["id"] == "a4agent"
 
 
 @pytest.mark.parametrize("text", ["", "# none yet\n"])
-def test_a_file_with_no_list_would_stop_the_engine_so_an_empty_list_stays(mount, file, text):
+def test_a_file_with_no_list_would_stop_the_engine_so_an_empty_list_stays(installer, file, text):
     write(file, text)
-    mount.install()
-    mount.uninstall()
+    installer.install()
+    installer.uninstall()
     assert read(file) == text + "[]\n"
 
 
-def test_a_file_that_we_created_stays_once_the_user_has_written_in_it(mount, file):
-    mount.install()
+def test_a_file_that_we_created_stays_once_the_user_has_written_in_it(installer, file):
+    installer.install()
     write(file, read(file) + "# mine\n- id: a\n")
-    mount.uninstall()
+    installer.uninstall()
     assert read(file) == "# mine\n- id: a\n"
 
 
-def test_in_a_shared_list_only_our_item_is_replaced_and_removed(mount, file):
+def test_in_a_shared_list_only_our_item_is_replaced_and_removed(installer, file):
     write(file, SHARED.format("    - id: a4agent\n      name: old\n") + "- insert: [{id: a4agent}]\n")
-    mount.install()
-    assert [entry.options["id"] for entry in mount.entries()] == ["first", "a4agent", "last"]
-    assert [entry.ours for entry in mount.entries()] == [False, True, False]
-    assert mount.entries()[1].options["name"].startswith("file:")
-    mount.uninstall()
+    installer.install()
+    assert [entry.options["id"] for entry in installer.entries()] == ["first", "a4agent", "last"]
+    assert [entry.ours for entry in installer.entries()] == [False, True, False]
+    assert installer.entries()[1].options["name"].startswith("file:")
+    installer.uninstall()
     assert read(file) == SHARED.format("")
 
 
@@ -99,20 +99,20 @@ def test_in_a_shared_list_only_our_item_is_replaced_and_removed(mount, file):
         ("&loop [*loop]\n", "nested too deeply"),
     ],
 )
-def test_a_file_that_we_cannot_edit_is_left_alone(mount, box, file, text, cause):
+def test_a_file_that_we_cannot_edit_is_left_alone(installer, box, file, text, cause):
     write(file, text)
     with pytest.raises(Problem, match=cause):
-        mount.install()
+        installer.install()
     assert read(file) == text
     assert not box.data.exists()
 
 
-def test_a_patch_that_disables_us_is_reported_and_kept(mount, file):
-    mount.install()
-    assert mount.switched_off() == ""
+def test_a_patch_that_disables_us_is_reported_and_kept(installer, file):
+    installer.install()
+    assert installer.switched_off() == ""
     write(file, read(file) + "- id: a4agent\n  disabled: true\n")
-    assert mount.install() == []
-    assert mount.switched_off() == "disabled"
+    assert installer.install() == []
+    assert installer.switched_off() == "disabled"
 
 
 def random_patches(random):
@@ -131,7 +131,7 @@ def random_patches(random):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_uninstall_after_install_returns_any_file_unchanged(mount, seed):
+def test_uninstall_after_install_returns_any_file_unchanged(installer, seed):
     random = Random(seed)
     for _ in range(10):
-        round_trip(mount, random_patches(random))
+        round_trip(installer, random_patches(random))

@@ -4,16 +4,16 @@ from random import Random
 
 import pytest
 
+from a4agent_cli.documents.json_document import JsonDocument
 from a4agent_cli.errors import Problem
 from a4agent_cli.install import Entry, Hook, command
 from a4agent_cli.store.home import Home
-from a4agent_cli.store.json_document import JsonDocument
-from tests.install.mounts import (
+from tests.install.installers import (
     HOOKS,
     as_saved,
-    gated_mount,
+    gated_installer,
     json_data,
-    json_mount,
+    json_installer,
     read,
     round_trip,
     write,
@@ -24,20 +24,20 @@ OLD = {"type": "command", "command": "/old/a4agent hook stop", "async": True}
 
 
 @pytest.fixture
-def mount(home, file):
-    return json_mount(home, file)
+def installer(home, file):
+    return json_installer(home, file)
 
 
 @pytest.mark.parametrize("indent", [None, 2, 4, "\t"])
 @pytest.mark.parametrize("hooks", [{}, {"Stop": []}, {"Stop": [{"hooks": [THEIRS]}]}])
-def test_our_entries_are_laid_out_like_the_rest(mount, indent, hooks):
-    installed = round_trip(mount, json.dumps({"hooks": hooks, "model": "opus"}, indent=indent))
+def test_our_entries_are_laid_out_like_the_rest(installer, indent, hooks):
+    installed = round_trip(installer, json.dumps({"hooks": hooks, "model": "opus"}, indent=indent))
     assert installed == json.dumps(json.loads(installed), indent=indent)
 
 
-def test_our_groups_follow_the_users(mount, home, file):
+def test_our_groups_follow_the_users(installer, home, file):
     write(file, json.dumps({"hooks": {"PreToolUse": [{"hooks": [THEIRS]}]}}))
-    mount.install()
+    installer.install()
     line = command.shell_line(command.hook_argv("question", "claude", home), "bash")
     assert json_data(file)["hooks"]["PreToolUse"] == [
         {"hooks": [THEIRS]},
@@ -51,7 +51,7 @@ def test_the_installed_line_runs_from_an_awkward_path(box, file, monkeypatch):
     program.chmod(0o700)
     monkeypatch.setattr(command, "launcher", lambda: [str(program)])
     home = Home(str(box.root / 'my "data" $HOME 数据'))
-    json_mount(home, file).install()
+    json_installer(home, file).install()
     line = json_data(file)["hooks"]["Stop"][0]["hooks"][0]["command"]
     words = subprocess.check_output(["/bin/sh", "-c", line]).decode().splitlines()
     assert words == ["hook", "stop", "--engine", "claude", "--home", home.path]
@@ -71,8 +71,8 @@ def test_the_installed_line_runs_from_an_awkward_path(box, file, monkeypatch):
         '{"\\u0068ooks": {"Other": 1, "Stop": [null, {"hooks": 2}, {"hooks": [3, {}]}]}}',
     ],
 )
-def test_unusual_files_come_back_unchanged(mount, text):
-    round_trip(mount, text)
+def test_unusual_files_come_back_unchanged(installer, text):
+    round_trip(installer, text)
 
 
 @pytest.mark.parametrize(
@@ -92,95 +92,95 @@ def test_unusual_files_come_back_unchanged(mount, text):
         pytest.param('{"a":' + "[" * 50_000 + "]" * 50_000 + "}", "nested too deeply", id="nested"),
     ],
 )
-def test_a_file_that_we_cannot_edit_is_left_alone(mount, file, text, cause):
+def test_a_file_that_we_cannot_edit_is_left_alone(installer, file, text, cause):
     write(file, text)
     with pytest.raises(Problem, match=cause) as refusal:
-        mount.install()
+        installer.install()
     assert str(file) in str(refusal.value)
     assert read(file) == text
 
 
-def test_an_edit_that_goes_wrong_is_never_written(mount, file, monkeypatch):
+def test_an_edit_that_goes_wrong_is_never_written(installer, file, monkeypatch):
     write(file, '{"model": "opus"}')
     monkeypatch.setattr(JsonDocument, "_text_with", lambda *_: "{}")
     with pytest.raises(Problem, match="can't edit safely"):
-        mount.install()
+        installer.install()
     assert read(file) == '{"model": "opus"}'
 
 
 def test_an_upgrade_keeps_our_place_and_drops_what_is_no_longer_wanted(home, file):
     groups = [{"hooks": [OLD, THEIRS]}, {"hooks": [OLD]}]
     write(file, json.dumps({"hooks": {"Notification": [{"hooks": [OLD]}], "Stop": groups}}))
-    json_mount(home, file, [Hook("Stop", "stop", {"timeout": 5})]).install()
+    json_installer(home, file, [Hook("Stop", "stop", {"timeout": 5})]).install()
     line = command.shell_line(command.hook_argv("stop", "claude", home), "bash")
     new = {"type": "command", "command": line, "timeout": 5}
     assert json_data(file) == {"hooks": {"Stop": [{"hooks": [new, THEIRS]}]}}
 
 
-def test_what_the_user_added_since_outlives_uninstall(mount, file):
-    mount.install()
+def test_what_the_user_added_since_outlives_uninstall(installer, file):
+    installer.install()
     settings = json_data(file)
     settings["hooks"]["Stop"].append({"hooks": [THEIRS]})
     write(file, json.dumps(settings, indent=2))
-    mount.uninstall()
+    installer.uninstall()
     assert read(file) == json.dumps({"hooks": {"Stop": [{"hooks": [THEIRS]}]}}, indent=2)
 
 
-def test_a_comment_among_our_entries_outlives_them(mount, file):
-    mount.install()
+def test_a_comment_among_our_entries_outlives_them(installer, file):
+    installer.install()
     write(file, read(file).replace('"Stop"', '// keep me\n"Stop"'))
-    mount.uninstall()
+    installer.uninstall()
     assert "// keep me\n" in read(file)
-    assert mount.entries() == []
+    assert installer.entries() == []
 
 
-def test_a_line_comment_never_swallows_the_bracket_after_our_entry(mount, file):
+def test_a_line_comment_never_swallows_the_bracket_after_our_entry(installer, file):
     write(file, f'{{"a": 1, // why\n"hooks": {json.dumps({"Stop": [{"hooks": [OLD]}]})}}}')
-    mount.uninstall()
+    installer.uninstall()
     assert read(file) == '{"a": 1 // why\n}'
 
 
-def test_entries_lists_everybodys_handlers(mount, file):
+def test_entries_lists_everybodys_handlers(installer, file):
     write(file, json.dumps({"hooks": {"Stop": [{"hooks": [OLD, THEIRS, {"type": "http", "url": "u"}]}]}}))
-    assert mount.entries() == [
+    assert installer.entries() == [
         Entry("Stop", ["/old/a4agent", "hook", "stop"], {"async": True}, True),
         Entry("Stop", [THEIRS["command"]], {}, False),
         Entry("Stop", [], {"url": "u"}, False),
     ]
 
 
-def test_the_off_switch_is_reported_and_left_as_it_is(mount, file):
-    assert mount.switched_off() == ""
+def test_the_off_switch_is_reported_and_left_as_it_is(installer, file):
+    assert installer.switched_off() == ""
     write(file, '{"disableAllHooks": true}')
-    mount.install()
-    assert mount.switched_off() == "disableAllHooks"
+    installer.install()
+    assert installer.switched_off() == "disableAllHooks"
 
 
-def test_a_comment_that_the_engine_cannot_read_is_kept_and_reported(mount, home, file):
+def test_a_comment_that_the_engine_cannot_read_is_kept_and_reported(installer, home, file):
     write(file, "{\n  // mine\n}")
-    strict = json_mount(home, file, comments=False)
+    strict = json_installer(home, file, comments=False)
     assert "the comment on line 2" in strict.install()[0].remark
     assert strict.switched_off() == "the comment on line 2"
-    assert mount.switched_off() == ""
+    assert installer.switched_off() == ""
 
 
 @pytest.mark.parametrize("text", ["{}", '{"hooks": {}}', '{"hooks": {"enabled": false, "events": {}}}'])
 def test_hooks_are_switched_on_with_a_remark_and_off_again(home, file, text):
     write(file, text)
-    mount = gated_mount(home, file)
-    assert mount.switched_off() == "hooks.enabled"
-    assert "wakes your own hooks" in mount.install()[0].remark
-    assert mount.switched_off() == ""
+    installer = gated_installer(home, file)
+    assert installer.switched_off() == "hooks.enabled"
+    assert "wakes your own hooks" in installer.install()[0].remark
+    assert installer.switched_off() == ""
     argv = command.hook_argv("stop", "claude", home)
     handler = {"type": "process", "command": argv[0], "args": argv[1:], "timeout": 30}
     assert json_data(file)["hooks"]["events"]["Stop"] == [{"hooks": [handler]}]
-    assert "off again" in gated_mount(home, file).uninstall()[0].remark
+    assert "off again" in gated_installer(home, file).uninstall()[0].remark
     assert read(file) == text
 
 
 def test_hooks_that_the_user_switched_on_stay_on(home, file):
-    gated_mount(home, file).install()
-    round_trip(gated_mount(home, file), '{"hooks": {"enabled": true}}')
+    gated_installer(home, file).install()
+    round_trip(gated_installer(home, file), '{"hooks": {"enabled": true}}')
 
 
 def random_settings(random, events_at):
@@ -202,5 +202,5 @@ def random_settings(random, events_at):
 def test_uninstall_after_install_returns_any_file_unchanged(home, file, seed):
     random = Random(seed)
     for _ in range(15):
-        round_trip(json_mount(home, file), random_settings(random, lambda events: events))
-        round_trip(gated_mount(home, file), random_settings(random, lambda events: {"events": events}))
+        round_trip(json_installer(home, file), random_settings(random, lambda events: events))
+        round_trip(gated_installer(home, file), random_settings(random, lambda events: {"events": events}))

@@ -3,11 +3,11 @@ from random import Random
 
 import pytest
 
+from a4agent_cli.documents.toml_document import BEGIN, END
 from a4agent_cli.errors import Problem
 from a4agent_cli.install import Hook
 from a4agent_cli.install.command import hook_argv, shell_line
-from a4agent_cli.install.toml_document import BEGIN, END
-from tests.install.mounts import HOOKS, as_saved, ours, read, round_trip, toml_data, toml_mount, write
+from tests.install.installers import HOOKS, as_saved, ours, read, round_trip, toml_data, toml_installer, write
 from tests.support.sandbox import PAYLOADS
 
 THEIRS = {"hooks": [{"type": "command", "command": "say done"}]}
@@ -18,14 +18,14 @@ def their_group(event):
 
 
 @pytest.fixture
-def mount(home, file):
-    return toml_mount(home, file)
+def installer(home, file):
+    return toml_installer(home, file)
 
 
-def test_our_block_is_appended_between_the_markers_without_trust(mount, home, file):
+def test_our_block_is_appended_between_the_markers_without_trust(installer, home, file):
     text = 'model = "x"\n\n' + their_group("Stop")
     write(file, text)
-    mount.install()
+    installer.install()
     assert read(file).startswith(f"{text}\n{BEGIN}\n[[hooks.PermissionRequest]]\n")
     assert read(file).endswith(f"timeout = 30\n{END}\n")
     line = shell_line(hook_argv("stop", "codex", home), "native")
@@ -49,18 +49,18 @@ def test_our_block_is_appended_between_the_markers_without_trust(mount, home, fi
         f'notes = """\n[[hooks.Stop]]\n{BEGIN}\n{END}\n# end"""\nratio = nan\ngrid = [\n  [1],\n]\n',
     ],
 )
-def test_any_layout_gets_valid_hooks_and_comes_back_unchanged(mount, file, text):
-    write(file, round_trip(mount, text))
+def test_any_layout_gets_valid_hooks_and_comes_back_unchanged(installer, file, text):
+    write(file, round_trip(installer, text))
     hooks = toml_data(file)["hooks"]
     assert all("a4agent" in hooks[hook.event][-1]["hooks"][0]["command"] for hook in HOOKS)
 
 
 @pytest.mark.parametrize("text", ["hooks = {}\n", "hooks = { Stop = [{ hooks = [] }] } # mine\n"])
-def test_hooks_in_one_inline_table_come_back_but_for_their_spacing(mount, file, text):
+def test_hooks_in_one_inline_table_come_back_but_for_their_spacing(installer, file, text):
     write(file, text)
-    mount.install()
+    installer.install()
     assert set(toml_data(file)["hooks"]) == {hook.event for hook in HOOKS}
-    mount.uninstall()
+    installer.uninstall()
     assert read(file).replace(" ", "") == text.replace(" ", "")
 
 
@@ -75,81 +75,81 @@ def test_hooks_in_one_inline_table_come_back_but_for_their_spacing(mount, file, 
         pytest.param("a = " + "[" * 5000 + "]" * 5000, "nested", id="nested"),
     ],
 )
-def test_a_file_that_we_cannot_edit_is_left_alone(mount, file, text, cause):
+def test_a_file_that_we_cannot_edit_is_left_alone(installer, file, text, cause):
     write(file, text)
     with pytest.raises(Problem, match=cause):
-        mount.install()
+        installer.install()
     assert read(file) == text
 
 
-def test_what_the_engine_wrote_between_the_markers_outlives_upgrade_and_uninstall(mount, file):
+def test_what_the_engine_wrote_between_the_markers_outlives_upgrade_and_uninstall(installer, file):
     text = read(PAYLOADS / "codex/config.after-trust.toml")
     write(file, text)
     state = toml_data(file)["hooks"]["state"]
-    mount.install()
-    assert len(ours(mount)) == len(HOOKS)
+    installer.install()
+    assert len(ours(installer)) == len(HOOKS)
     assert toml_data(file)["hooks"]["state"] == state
-    mount.uninstall()
+    installer.uninstall()
     theirs = text[: text.index(BEGIN)] + text[text.index("[hooks.state]") :]
     assert read(file) == theirs.replace(END + "\n", "")
 
 
-def test_an_upgrade_changes_only_the_lines_that_differ(mount, home, file):
-    mount.install()
+def test_an_upgrade_changes_only_the_lines_that_differ(installer, home, file):
+    installer.install()
     before = read(file)
-    toml_mount(home, file, [*HOOKS[:2], Hook("Stop", "stop", {"timeout": 5, "async": True})]).install()
+    toml_installer(home, file, [*HOOKS[:2], Hook("Stop", "stop", {"timeout": 5, "async": True})]).install()
     assert read(file) == before.replace("timeout = 30\n", "timeout = 5\nasync = true\n")
-    mount.install()
+    installer.install()
     assert read(file) == before
 
 
-def test_events_come_and_go_inside_one_block(mount, home, file):
+def test_events_come_and_go_inside_one_block(installer, home, file):
     write(file, 'model = "x"\n')
-    toml_mount(home, file, HOOKS[1:]).install()
-    toml_mount(home, file, HOOKS[:2]).install()
-    assert [entry.event for entry in ours(mount)] == ["PreToolUse", "PermissionRequest"]
+    toml_installer(home, file, HOOKS[1:]).install()
+    toml_installer(home, file, HOOKS[:2]).install()
+    assert [entry.event for entry in ours(installer)] == ["PreToolUse", "PermissionRequest"]
     assert read(file).count(BEGIN) == 1
-    mount.uninstall()
+    installer.uninstall()
     assert read(file) == 'model = "x"\n'
 
 
-def test_a_group_after_ours_keeps_its_index_and_so_its_trust(mount, file):
-    mount.install()
+def test_a_group_after_ours_keeps_its_index_and_so_its_trust(installer, file):
+    installer.install()
     write(file, read(file) + their_group("Stop"))
     installed = toml_data(file)
     for _ in range(2):
-        mount.uninstall()
+        installer.uninstall()
         assert toml_data(file) == {"hooks": {"Stop": [{"hooks": []}, THEIRS]}}
-        mount.install()
+        installer.install()
         assert toml_data(file) == installed
 
 
-def test_comments_in_and_below_our_tables_are_kept(mount, file):
-    mount.install()
+def test_comments_in_and_below_our_tables_are_kept(installer, file):
+    installer.install()
     write(file, read(file).replace("timeout = 30", "# inside\ntimeout = 30") + "# below\n[tui]\n")
-    mount.uninstall()
+    installer.uninstall()
     assert read(file) == "# inside\n# below\n[tui]\n"
 
 
 @pytest.mark.parametrize("action", ["install", "uninstall"])
-def test_our_entries_leave_the_hooks_file_beside_the_config(mount, file, action):
+def test_our_entries_leave_the_hooks_file_beside_the_config(installer, file, action):
     sibling = file.with_name("hooks.json")
     old = {"hooks": [{"type": "command", "command": "a4agent hook stop"}]}
     write(sibling, json.dumps({"hooks": {"Stop": [old, THEIRS, old]}}))
-    assert [entry.ours for entry in mount.entries()] == [True, False, True]
-    assert getattr(mount, action)()[-1].path == str(sibling)
+    assert [entry.ours for entry in installer.entries()] == [True, False, True]
+    assert getattr(installer, action)()[-1].path == str(sibling)
     assert json.loads(read(sibling)) == {"hooks": {"Stop": [{"hooks": []}, THEIRS]}}
 
 
-def test_a_broken_hooks_file_beside_the_config_is_not_in_the_way(mount, file):
+def test_a_broken_hooks_file_beside_the_config_is_not_in_the_way(installer, file):
     write(file.with_name("hooks.json"), "{")
-    round_trip(mount, 'model = "x"\n')
+    round_trip(installer, 'model = "x"\n')
 
 
-def test_the_feature_switch_is_reported(mount, file):
-    assert mount.switched_off() == ""
+def test_the_feature_switch_is_reported(installer, file):
+    assert installer.switched_off() == ""
     write(file, "[features]\nhooks = false\n")
-    assert mount.switched_off() == "features.hooks"
+    assert installer.switched_off() == "features.hooks"
 
 
 def random_config(random):
@@ -165,8 +165,8 @@ def random_config(random):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_uninstall_after_install_returns_any_file_unchanged(mount, file, seed):
+def test_uninstall_after_install_returns_any_file_unchanged(installer, file, seed):
     random = Random(seed)
     for _ in range(12):
-        write(file, round_trip(mount, random_config(random)))
+        write(file, round_trip(installer, random_config(random)))
         assert toml_data(file)["hooks"]["Stop"][-1]["hooks"][0]["timeout"] == 30

@@ -57,7 +57,6 @@ def banner(**changes):
         app="Claude Code",
         hint="",
         session="claude-1",
-        seat={},
         expires=time.time() + 600,
         waiting=True,
     )

@@ -4,6 +4,7 @@ import json
 import re
 import secrets
 import subprocess
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import httpx
 from tests.support import tools
 from tests.support.waiting import free_port, until
 
+READING_TIME = 3.05  # text within two whole seconds of a push is not taken for its answer
 UNLIMITED = {"visitor-request-limit-exempt-hosts": "127.0.0.1", "visitor-subscription-limit": 500}
 
 
@@ -104,7 +106,12 @@ class Phone:
             "/" + action["url"].rpartition("/")[2], content=action["body"]
         ).raise_for_status()
 
-    def type(self, text):
+    def type(self, text, *, at_once=False):
+        """Unless `at_once`, first take the time to read the newest push, as a person would."""
+        has_code = re.match(r"[A-Z]\d\d\b", text)
+        if not (at_once or has_code):
+            about_something = [push["time"] for push in self.pushes() if len(push["tags"]) > 1]
+            time.sleep(max(0, max(about_something, default=0) + READING_TIME - time.time()))
         self.server.http.post(f"/{self.topic}", content=text, headers=self._login).raise_for_status()
 
 

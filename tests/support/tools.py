@@ -36,6 +36,7 @@ PINNED = {
     "claude": Tool(
         "npm", "@anthropic-ai/claude-code", "2.1.358", f"@anthropic-ai/claude-code-{SYSTEM}/claude"
     ),
+    "claude-sdk": Tool("pypi", "claude-agent-sdk", "0.2.205", "bin/python"),
     "codex": Tool("npm", "@openai/codex", "0.177.4", ".bin/codex"),
     "opencode2": Tool("npm", "@opencode/cli", "2.2.5", f"@opencode/cli-{SYSTEM}/bin/opencode"),
     "opencode1": Tool("npm", "opencode-ai", "1.19.5", f"opencode-{SYSTEM}/bin/opencode"),

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from a4agent_cli.desktop.windows.autostart import RUN
-from a4agent_cli.store import pulse
+from a4agent_cli.store import heartbeat
 from tests.support.sandbox import decision, payload
 from tests.support.waiting import until
 
@@ -86,7 +86,7 @@ def test_a_gbk_console_or_pipe_shows_chinese_and_survives_the_rest(box, phone):
 
 def test_the_daemon_starts_and_stops(box, home):
     box.run("daemon", "start", encoding="gbk")
-    pid = until(lambda: pulse.daemon_pid(home), box.log)
+    pid = until(lambda: heartbeat.daemon_pid(home), box.log)
     box.run("daemon", "stop", encoding="gbk")
     until(lambda: not psutil.pid_exists(pid))
 
@@ -101,7 +101,7 @@ def test_the_line_under_the_run_key_starts_a_daemon_that_has_no_console(box, hom
         dwFlags=subprocess.STARTF_USESTDHANDLES, hStdInput=0, hStdOutput=0, hStdError=0
     )
     with subprocess.Popen(line, startupinfo=no_streams, creationflags=subprocess.DETACHED_PROCESS) as daemon:
-        until(lambda: pulse.daemon_pid(home) or daemon.poll() is not None, box.log)
+        until(lambda: heartbeat.daemon_pid(home) or daemon.poll() is not None, box.log)
         box.run("daemon", "stop", encoding="gbk")
     assert daemon.returncode == 0, box.log()
 

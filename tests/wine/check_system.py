@@ -16,6 +16,8 @@ from a4agent_cli.desktop.windows.autostart import RUN
 from a4agent_cli.desktop.windows.banners import IDENTITY
 from a4agent_cli.errors import Problem
 from a4agent_cli.store import windows
+from a4agent_cli.store.home import Home
+from a4agent_cli.store.locations import Location
 from tests.support.desktop import banner
 from tests.support.waiting import until
 
@@ -28,9 +30,9 @@ import subprocess, sys, tkinter
 window = tkinter.Tk()
 window.title(sys.argv[1])
 window.update()
-hook = "import json; from a4agent_cli.desktop import presence; print(json.dumps(presence.seat()))"
-seat = subprocess.check_output([sys.executable, "-c", hook], creationflags=subprocess.CREATE_NO_WINDOW)
-print(seat.decode(), flush=True)
+hook = "import json; from a4agent_cli.desktop import presence; print(json.dumps(presence.locate()._asdict()))"
+location = subprocess.check_output([sys.executable, "-c", hook], creationflags=subprocess.CREATE_NO_WINDOW)
+print(location.decode(), flush=True)
 window.mainloop()
 """
 
@@ -66,9 +68,9 @@ def test_dpapi_round_trip_and_a_damaged_blob():
 
 
 def test_idle_time_grows_and_input_resets_it():
-    until(lambda: presence.idle_seconds({}) > 2)
+    until(lambda: presence.idle_seconds(Home(), Location()) > 2)
     user32.mouse_event(1, 5, 5, 0, None)
-    assert presence.idle_seconds({}) < 2
+    assert presence.idle_seconds(Home(), Location()) < 2
 
 
 def test_the_run_key_names_a_python_without_a_console(home, own_profile):
@@ -97,15 +99,15 @@ def test_a_toast_has_our_identity_and_a_click_recalls_the_window(box, home, own_
     assert banners.problem() is None
     toasts = mock.Mock()  # importing the real one aborts Wine 8
     monkeypatch.setitem(sys.modules, "windows_toasts", toasts)
-    seat = json.loads(box.spawn([sys.executable, "-c", EDITOR, "An editor"]).stdout.readline())
-    assert seat["window"] == user32.FindWindowW(None, "An editor")
-    window = HWND(seat["window"])
+    location = json.loads(box.spawn([sys.executable, "-c", EDITOR, "An editor"]).stdout.readline())
+    assert location["window"] == user32.FindWindowW(None, "An editor")
+    window = HWND(location["window"])
     user32.CloseWindow(window)  # which only minimises it
     until(lambda: user32.IsIconic(window))
 
     clicked = []
-    screen = banners.Screen(home, clicked.append)
-    queue.show(home, banner(seat=seat))
+    screen = banners.BannerDisplay(home, clicked.append)
+    queue.show(home, banner(location=Location(**location)))
     screen.tick()
     toasts.Toast.assert_called_once_with(["Refactor the login form", "Permission request\nClaude Code"])
     assert values(IDENTITY) == {"DisplayName": "a4agent", "IconUri": home.file("logo.ico")}
@@ -113,7 +115,7 @@ def test_a_toast_has_our_identity_and_a_click_recalls_the_window(box, home, own_
     toasts.Toast.return_value.on_activated(None)
     screen.tick()
     assert clicked == ["claude-1"]
-    until(lambda: not user32.IsIconic(window) and user32.GetForegroundWindow() == seat["window"])
+    until(lambda: not user32.IsIconic(window) and user32.GetForegroundWindow() == location["window"])
     toasts.InteractableWindowsToaster.return_value.remove_toast.assert_called_once()
 
     banners.unregister()

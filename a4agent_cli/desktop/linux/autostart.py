@@ -4,7 +4,7 @@ import os
 import re
 from contextlib import suppress
 
-from a4agent_cli import programs
+from a4agent_cli import other_programs
 from a4agent_cli.desktop import system
 from a4agent_cli.errors import Problem
 from a4agent_cli.store.files import remove, write_atomic
@@ -104,7 +104,7 @@ def _has_systemd() -> bool:
 
 def _systemctl(*args: str) -> bool:
     with suppress(Problem, OSError):
-        programs.output_of("systemctl", "--user", *args, timeout=10)
+        other_programs.output_of("systemctl", "--user", *args, timeout=10)
         return True
     return False
 

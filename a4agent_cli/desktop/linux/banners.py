@@ -12,8 +12,9 @@ from a4agent_cli.desktop.linux import x11
 from a4agent_cli.desktop.linux.bus import BUS_ITSELF, Bus, Refused, Service
 from a4agent_cli.desktop.linux.presence import session_bus
 from a4agent_cli.desktop.notifier import LOGO, Card, Notifier
-from a4agent_cli.desktop.system import NAME, Seat
+from a4agent_cli.desktop.system import NAME
 from a4agent_cli.store.home import Home
+from a4agent_cli.store.locations import Location
 
 NOTIFICATIONS = Service("org.freedesktop.Notifications", "/org/freedesktop/Notifications")
 CLICKS = MatchRule(type="signal", interface=NOTIFICATIONS.name, member="ActionInvoked")
@@ -31,7 +32,7 @@ class Freedesktop(Notifier):
         self._signals: deque[Any] = deque()
 
     def show(self, card: Card) -> Handle | None:
-        if not (bus := self._connect(card.seat)) or (abilities := _abilities(bus)) is None:
+        if not (bus := self._connect(card.location)) or (abilities := _abilities(bus)) is None:
             return None
         body = html.escape(card.body, quote=False) if "body-markup" in abilities else card.body
         actions = ["default", "Open"] if "actions" in abilities else []
@@ -63,20 +64,20 @@ class Freedesktop(Notifier):
         self._signals.clear()
         return clicked
 
-    def recall(self, seat: Seat) -> None:
-        _on_window(seat, x11.Display.activate)
+    def recall(self, location: Location) -> None:
+        _on_window(location, x11.Display.activate)
 
-    def flash(self, seat: Seat) -> None:
-        _on_window(seat, x11.Display.demand_attention)
+    def flash(self, location: Location) -> None:
+        _on_window(location, x11.Display.demand_attention)
 
     def close(self) -> None:
         if self._bus:
             self._bus.close()
         self._bus, self._address = None, ""
 
-    def _connect(self, seat: Seat) -> Bus | None:
+    def _connect(self, location: Location) -> Bus | None:
         """The agent's own bus comes first: the daemon may have been started outside the desktop."""
-        for address in filter(None, (seat.get("bus"), session_bus())):
+        for address in filter(None, (location.bus, session_bus())):
             if address == self._address:
                 break
             with suppress(OSError):
@@ -114,8 +115,8 @@ def _abilities(bus: Bus) -> list[str] | None:
     return None
 
 
-def _on_window(seat: Seat, act: Callable[[x11.Display, int], None]) -> None:
-    if "display" in seat:
-        with x11.connect(seat) as display:
-            if window := seat.get("window") or display.window_of(seat.get("ancestors", [])):
+def _on_window(location: Location, act: Callable[[x11.Display, int], None]) -> None:
+    if location.display:
+        with x11.connect(location) as display:
+            if window := location.window or display.window_of(location.ancestors):
                 act(display, window)

@@ -3,26 +3,28 @@
 import os
 from contextlib import suppress
 
-from a4agent_cli.desktop import system
 from a4agent_cli.desktop.linux import processes
-from a4agent_cli.desktop.system import Seat
+from a4agent_cli.store.locations import Location
 
 SCREEN_SAVERS = ("gnome", "freedesktop", "cinnamon", "mate", "xfce")
 
 
-def seat() -> Seat:
-    found = system.from_environment(
-        display="DISPLAY", xauthority="XAUTHORITY", wayland="WAYLAND_DISPLAY", login="XDG_SESSION_ID"
+def locate() -> Location:
+    display = os.environ.get("DISPLAY", "")
+    wayland = os.environ.get("WAYLAND_DISPLAY", "")
+    if not (display or wayland):
+        return Location()
+    window_id = os.environ.get("WINDOWID", "")
+    window = int(window_id) if window_id.isdecimal() else 0
+    return Location(
+        display=display,
+        xauthority=os.environ.get("XAUTHORITY", ""),
+        wayland=wayland,
+        login=os.environ.get("XDG_SESSION_ID", ""),
+        bus=session_bus() or "",
+        window=window,
+        ancestors=() if window else tuple(processes.ancestors()),
     )
-    if not found.keys() & {"display", "wayland"}:
-        return {}
-    if address := session_bus():
-        found["bus"] = address
-    if (window := os.environ.get("WINDOWID", "")).isdecimal() and int(window):
-        found["window"] = int(window)
-    else:
-        found["ancestors"] = list(processes.ancestors())  # one of them owns the window
-    return found
 
 
 def session_bus() -> str | None:
@@ -32,21 +34,21 @@ def session_bus() -> str | None:
     return f"unix:path={runtime}/bus" if runtime and os.path.exists(f"{runtime}/bus") else None
 
 
-def idle_seconds(seat: Seat) -> float | None:
-    if "wayland" in seat:  # there X11 sees only the input that goes to its own windows
-        return _gnome_idle_seconds(seat["bus"]) if "bus" in seat else None
-    if "display" in seat:
+def idle_seconds(location: Location) -> float | None:
+    if location.wayland:  # there X11 sees only the input that goes to its own windows
+        return _gnome_idle_seconds(location.bus) if location.bus else None
+    if location.display:
         from a4agent_cli.desktop.linux import x11
 
-        with x11.connect(seat) as display:
+        with x11.connect(location) as display:
             return display.idle_seconds()
     return None
 
 
-def is_locked(seat: Seat) -> bool:
-    if "bus" in seat and _screen_saver_is_on(seat["bus"]):
+def is_locked(location: Location) -> bool:
+    if location.bus and _screen_saver_is_on(location.bus):
         return True
-    return "login" in seat and _login_is_locked(seat["login"])
+    return bool(location.login) and _login_is_locked(location.login)
 
 
 def _gnome_idle_seconds(address: str) -> float:

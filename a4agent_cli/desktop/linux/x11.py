@@ -12,7 +12,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from a4agent_cli.desktop.system import Seat
+from a4agent_cli.store.locations import Location
 
 TIMEOUT = 1
 COOKIE = b"MIT-MAGIC-COOKIE-1"
@@ -50,7 +50,7 @@ class Display:
         info = self._ask(opcode, struct.pack("<I", self._root), SCREEN_SAVER_QUERY_INFO)
         return int.from_bytes(info[16:20], "little") / 1000
 
-    def window_of(self, pids: list[int]) -> int | None:
+    def window_of(self, pids: tuple[int, ...]) -> int | None:
         """The topmost window of the first of these processes that has any."""
         topmost: dict[int, int] = {}
         for window in self._numbers(self._root, "_NET_CLIENT_LIST_STACKING"):
@@ -100,19 +100,19 @@ class Display:
 
 
 @contextmanager
-def connect(seat: Seat) -> Iterator[Display]:
-    if not (local := re.fullmatch(r"(?:unix)?:(\d+)(?:\.\d+)?", seat["display"])):
-        raise ConnectionRefusedError(f"The display {seat['display']} is on another machine.")
+def connect(location: Location) -> Iterator[Display]:
+    if not (local := re.fullmatch(r"(?:unix)?:(\d+)(?:\.\d+)?", location.display)):
+        raise ConnectionRefusedError(f"The display {location.display} is on another machine.")
     with socket.socket(socket.AF_UNIX) as connection:  # type: ignore[attr-defined, unused-ignore]
         connection.settimeout(TIMEOUT)
         path = f"/tmp/.X11-unix/X{local[1]}"
         if connection.connect_ex("\0" + path):  # like Xlib, try the abstract socket first
             connection.connect(path)
-        yield Display(connection, _cookie(seat, local[1].encode()))
+        yield Display(connection, _cookie(location, local[1].encode()))
 
 
-def _cookie(seat: Seat, display_number: bytes) -> bytes:
-    file = seat.get("xauthority") or os.path.expanduser("~/.Xauthority")
+def _cookie(location: Location, display_number: bytes) -> bytes:
+    file = location.xauthority or os.path.expanduser("~/.Xauthority")
     with suppress(FileNotFoundError), open(file, "rb") as entries:
         while family := entries.read(2):
             host, number, scheme, secret = (_counted(entries) for _ in range(4))

@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from a4agent_cli import programs
+from a4agent_cli import other_programs
 from a4agent_cli.desktop import system
 from a4agent_cli.desktop.notifier import Card, Notifier
 from a4agent_cli.store.home import Home
@@ -15,10 +15,12 @@ APPLESCRIPT = "on run a\ndisplay notification (item 2 of a) with title (item 1 o
 class NotificationCenter(Notifier):
     def show(self, card: Card) -> str | None:
         if not shutil.which("terminal-notifier"):
-            programs.output_of("osascript", "-e", APPLESCRIPT, "--", card.title, card.body, timeout=TIMEOUT)
+            other_programs.output_of(
+                "osascript", "-e", APPLESCRIPT, "--", card.title, card.body, timeout=TIMEOUT
+            )
             return None
         group = f"{system.NAME}-{os.urandom(8).hex()}"
-        recall = ["-activate", card.seat["bundle"]] if "bundle" in card.seat else []
+        recall = ["-activate", card.location.bundle] if card.location.bundle else []
         # It strips one backslash; without it, text such as "[x]" or "-help" would be parsed.
         _terminal_notifier(
             "-title", "\\" + card.title, "-message", "\\" + card.body, "-group", group, *recall
@@ -44,4 +46,4 @@ def unregister() -> None:
 
 
 def _terminal_notifier(*args: str) -> None:
-    programs.output_of("terminal-notifier", *args, timeout=TIMEOUT)
+    other_programs.output_of("terminal-notifier", *args, timeout=TIMEOUT)

@@ -4,7 +4,7 @@ import os
 from functools import cache
 from typing import Any
 
-from a4agent_cli.desktop.system import Seat
+from a4agent_cli.store.locations import Location
 
 TERMINALS = {
     "Apple_Terminal": "com.apple.Terminal",
@@ -19,17 +19,17 @@ ANY_INPUT = 0xFFFFFFFF
 UTF8 = 0x08000100
 
 
-def seat() -> Seat:
+def locate() -> Location:
     bundle = os.environ.get("__CFBundleIdentifier") or TERMINALS.get(os.environ.get("TERM_PROGRAM", ""))  # noqa: SIM112
-    return {"bundle": bundle} if bundle else {}
+    return Location(bundle=bundle or "")
 
 
-def idle_seconds(seat: Seat) -> float | None:
+def idle_seconds(location: Location) -> float | None:
     graphics, _ = _frameworks()
     return float(graphics.CGEventSourceSecondsSinceLastEventType(HID_SYSTEM_STATE, ANY_INPUT))
 
 
-def is_locked(seat: Seat) -> bool:
+def is_locked(location: Location) -> bool:
     graphics, foundation = _frameworks()
     if not (login := graphics.CGSessionCopyCurrentDictionary()):
         return False

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from a4agent_cli.desktop.notifier import ICON, Card, Notifier
-from a4agent_cli.desktop.system import NAME, Seat
+from a4agent_cli.desktop.system import NAME
 from a4agent_cli.desktop.windows import registry, window
 from a4agent_cli.store.files import write_atomic
 from a4agent_cli.store.home import Home
+from a4agent_cli.store.locations import Location
 
 assert sys.platform == "win32"
 
@@ -42,11 +43,11 @@ class Toasts(Notifier):
     def clicks(self) -> list[Any]:
         return [self._clicked.popleft() for _ in range(len(self._clicked))]
 
-    def recall(self, seat: Seat) -> None:
-        window.recall(seat)
+    def recall(self, location: Location) -> None:
+        window.recall(location)
 
-    def flash(self, seat: Seat) -> None:
-        window.flash(seat)
+    def flash(self, location: Location) -> None:
+        window.flash(location)
 
     @cached_property
     def _toaster(self) -> Any:

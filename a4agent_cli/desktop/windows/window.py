@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ctypes import byref, sizeof
 from ctypes.wintypes import BOOL, DWORD, HANDLE, HWND, LPARAM, UINT
 
-from a4agent_cli.desktop.system import Seat
+from a4agent_cli.store.locations import Location
 
 assert sys.platform == "win32"
 
@@ -24,32 +24,32 @@ class _Flash(ctypes.Structure):
     _fields_ = (("size", UINT), ("window", HWND), ("flags", DWORD), ("count", UINT), ("period", DWORD))
 
 
-def find() -> Seat:
+def find() -> Location:
     """The console's window, or else that of the nearest ancestor that shows one, such as an editor."""
     window = _shown(_kernel32.GetConsoleWindow())
     if not window:
         topmost = {_owner(each): shown for each in reversed(_top_level()) if (shown := _shown(each))}
         topmost.pop(_owner(_user32.GetShellWindow()), None)  # Explorer is everybody's ancestor
         window = next((topmost[pid] for pid in _ancestors() if pid in topmost), 0)
-    return {"window": window, "owner": _owner(window)} if window else {}
+    return Location(window=window, owner=_owner(window)) if window else Location()
 
 
-def recall(seat: Seat) -> None:
-    if window := _still_open(seat):
+def recall(location: Location) -> None:
+    if window := _still_open(location):
         if _user32.IsIconic(window):
             _user32.ShowWindow(window, RESTORE)
         _user32.SetForegroundWindow(window)
-        flash(seat)  # in case Windows has refused that to a background process
+        flash(location)  # in case Windows has refused that to a background process
 
 
-def flash(seat: Seat) -> None:
-    if (window := _still_open(seat)) and _user32.GetForegroundWindow() != seat["window"]:
+def flash(location: Location) -> None:
+    if (window := _still_open(location)) and _user32.GetForegroundWindow() != location.window:
         _user32.FlashWindowEx(byref(_Flash(sizeof(_Flash), window, TASKBAR_UNTIL_IN_FRONT)))
 
 
-def _still_open(seat: Seat) -> HWND | None:
+def _still_open(location: Location) -> HWND | None:
     """Handles are reused, so the window must still belong to the same process."""
-    return HWND(seat["window"]) if "window" in seat and _owner(seat["window"]) == seat["owner"] else None
+    return HWND(location.window) if location.window and _owner(location.window) == location.owner else None
 
 
 def _shown(window: int) -> int:

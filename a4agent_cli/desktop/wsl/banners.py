@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from a4agent_cli import programs
+from a4agent_cli import other_programs
 from a4agent_cli.desktop.notifier import LOGO, Card, Notifier
 from a4agent_cli.desktop.wsl import powershell
 from a4agent_cli.errors import Problem
@@ -95,4 +95,4 @@ def _run(script: str, **values: bytes) -> None:
         f"${name} = [Convert]::FromBase64String('{base64.b64encode(value).decode()}')\n"
         for name, value in values.items()
     )
-    programs.output_of(*powershell.command(NAMES + assignments + script), timeout=TIMEOUT)
+    other_programs.output_of(*powershell.command(NAMES + assignments + script), timeout=TIMEOUT)

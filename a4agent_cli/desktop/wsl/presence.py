@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from functools import lru_cache
 
-from a4agent_cli.desktop.system import Seat
+from a4agent_cli.store.locations import Location
 
 FIRST_REPORT_TIMEOUT = 3
 SCRIPT = """
@@ -36,15 +36,15 @@ public static class Desk {
 """
 
 
-def seat() -> Seat:
-    return {}
+def locate() -> Location:
+    return Location()
 
 
-def idle_seconds(seat: Seat) -> float | None:
+def idle_seconds(location: Location) -> float | None:
     return _reporter(minute=int(time.monotonic() // 60)).latest()
 
 
-def is_locked(seat: Seat) -> bool:
+def is_locked(location: Location) -> bool:
     return False  # the reports count a lock as endless idleness
 
 

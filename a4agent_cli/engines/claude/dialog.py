@@ -6,7 +6,7 @@ from itertools import islice
 
 from a4agent_cli.engines import transcript
 from a4agent_cli.engines.protocol import text_at
-from a4agent_cli.store.files import Json
+from a4agent_cli.records import Json
 
 ROWS_BACK = 50
 LATEST_WRITE = 10  # seconds by which a row may reach the disk after what it records

@@ -4,12 +4,13 @@ import json
 import os
 from contextlib import suppress
 
-from a4agent_cli import programs
+from a4agent_cli import other_programs
 from a4agent_cli.engines.codex.rollout import FOLDER, error_text
 from a4agent_cli.engines.protocol import Fault, Launch, Progress, text_at
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session
-from a4agent_cli.store.files import Json, is_locked
+from a4agent_cli.records import Json
+from a4agent_cli.store.files import is_locked
 from a4agent_cli.store.home import Home
 
 TRUST_STEP = 'Restart Codex and choose "Trust all and continue", or review the hooks with /hooks.'
@@ -39,13 +40,15 @@ def read(line: Json) -> Progress:
     return Progress(session=text_at(line, "thread_id"))
 
 
-def hand_over(home: Home, session: Session, text: str) -> bool:
+def send_reply(home: Home, session: Session, text: str) -> bool:
     import shutil
 
     writer_lock = os.path.join(FOLDER(), "thread-writer-locks", f"{session.id}.lock")
     if not (is_locked(writer_lock) and (codex := shutil.which("codex"))):
         return False
-    programs.output_of(codex, "queue", "--resume", "--thread", session.id, f"--message={text}", timeout=60)
+    other_programs.output_of(
+        codex, "queue", "--resume", "--thread", session.id, f"--message={text}", timeout=60
+    )
     return True
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from a4agent_cli.engines import transcript
 from a4agent_cli.engines.protocol import folder_at, joined_text, text_at
-from a4agent_cli.store.files import Json
+from a4agent_cli.records import Json
 
 FOLDER = folder_at("~/.codex", "CODEX_HOME")
 LONGEST_RETRYING = 900

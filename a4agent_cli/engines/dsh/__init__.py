@@ -14,21 +14,21 @@ from a4agent_cli.engines.protocol import (
     text_at,
 )
 from a4agent_cli.events import Activity, Answer, Choice, Event, Finished, Outcome, Plan, Prompt, Session
-from a4agent_cli.install import Mount
-from a4agent_cli.store.files import Json
+from a4agent_cli.install import Installer
+from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home
 
 FOLDER = folder_at("~/.dsh", "DSH_HOME")
 OUTCOMES: dict[str, Outcome] = {"completed": "success", "aborted": "cancelled", "interrupted": "cancelled"}
 
 
-class Wire:
-    def parse(self, kind: str, payload: Json) -> Event | None:
+class HookFormat:
+    def parse(self, home: Home, kind: str, payload: Json) -> Event | None:
         header, is_headless = payload["sessionHeader"], bool(payload.get("headless"))
         title = joined_text(payload.get("firstMessage"))
         session = Session("dsh", "dsh", str(header["id"]), text_at(header, "cwd"), title)
         if request := payload.get("request"):
-            prompt: Prompt = "holding" if is_headless else "racing"
+            prompt: Prompt = "hidden" if is_headless else "visible"
             if "questions" not in request:
                 return Event(
                     session,
@@ -44,12 +44,12 @@ class Wire:
         if header.get("origin") == "subagent":
             return None
         if event["type"] != "turn/end":
-            return Event(session, Activity())
+            return Event(session, Activity(starts_turn=True))
         outcome, error = _ending(event["data"]["reason"])
         if outcome == "success" and payload.get("busySubagents"):
             return None  # it finishes again once they report back
         text = error or joined_text(payload.get("lastMessage"))
-        return Event(session, Finished(outcome, text, takes_reply=not is_headless))
+        return Event(session, Finished(outcome, text), takes_reply=True, can_stay=not is_headless)
 
     def render(self, event: Event, answer: Answer) -> Json:
         if answer.verdict == "reply":
@@ -97,11 +97,13 @@ def _read(line: Json) -> Progress:
     return Progress(text_at(line, "text") if kind == "text" else "", session=text_at(line, "sessionId"))
 
 
-def _mount(home: Home) -> Mount:
+def _installer(home: Home) -> Installer:
     from a4agent_cli.install.cordis_patch import CordisPatch
 
     plugin = os.path.join(os.path.dirname(__file__), "bridge.mjs")
     return CordisPatch(home, "dsh", os.path.join(FOLDER(), "cordis.patch.yml"), plugin)
 
 
-ENGINE = Engine("dsh", "dsh", "dsh", FOLDER, _mount, wire=Wire(), headless=Headless(_launch, _read))
+ENGINE = Engine(
+    "dsh", "dsh", "dsh", FOLDER, _installer, hook_format=HookFormat(), headless=Headless(_launch, _read)
+)

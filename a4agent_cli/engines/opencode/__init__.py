@@ -3,14 +3,14 @@
 import os
 import re
 
-from a4agent_cli import programs
+from a4agent_cli import other_programs
 from a4agent_cli.engines import tools
 from a4agent_cli.engines.protocol import Engine, Fault, Follower, Headless, Launch, Progress, Relay, text_at
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session
-from a4agent_cli.install import Mount
+from a4agent_cli.install import Installer
 from a4agent_cli.install.switch import Switch
-from a4agent_cli.store.files import Json
+from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home
 
 REFUSED = "The user rejected permission to use this specific tool call."  # 1.x then gives up, with exit 0
@@ -20,7 +20,7 @@ def _folder() -> str:
     return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "opencode")
 
 
-def _mount(home: Home) -> Mount:
+def _installer(home: Home) -> Installer:
     return Switch(home, "hook.opencode")
 
 
@@ -30,10 +30,10 @@ def _follower(home: Home, relay: Relay) -> Follower:
     return Sessions(home, relay)
 
 
-def _hand_over(home: Home, session: Session, text: str) -> bool:
+def _send_reply(home: Home, session: Session, text: str) -> bool:
     from a4agent_cli.engines.opencode import server
 
-    if not _mount(home).entries():  # nobody would follow the turn
+    if not _installer(home).entries():  # nobody would follow the turn
         return False
     try:
         api = server.connect(home)
@@ -59,7 +59,9 @@ def _diagnose(home: Home) -> Fault | None:
 
 
 def _major_version() -> int:
-    output = programs.output_of(program, "--version", timeout=60) if (program := ENGINE.executable()) else ""
+    output = (
+        other_programs.output_of(program, "--version", timeout=60) if (program := ENGINE.executable()) else ""
+    )
     return int(version[1]) if (version := re.search(r"(\d+)\.\d+", output)) else 0
 
 
@@ -94,10 +96,10 @@ ENGINE = Engine(
     "OpenCode",
     program="opencode",
     folder=_folder,
-    mount=_mount,
+    installer=_installer,
     follower=_follower,
     headless=Headless(_launch, _read, reports_success=False),
-    hand_over=_hand_over,
+    send_reply=_send_reply,
     next_step="Keep `a4agent daemon` running. For 1.x, see `a4agent opencode connect --help`.",
     diagnose=_diagnose,
 )

@@ -10,12 +10,12 @@ import httpx
 from a4agent_cli import net
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Answer, Finished, Grant, Permission, Request, Session
-from a4agent_cli.store.files import Json
+from a4agent_cli.records import Json
 
 QUIET_STREAM = 45  # three heartbeats
 
 
-class Happening(NamedTuple):
+class ServerEvent(NamedTuple):
     kind: Literal["connected", "started", "asked", "settled", "error", "ended"]
     session: str = ""
     directory: str = ""
@@ -66,10 +66,10 @@ class Api(ABC):
             raise Problem(f"OpenCode failed on {path}: {error}") from error
 
     @abstractmethod
-    def understand(self, event: Json) -> Happening | None: ...
+    def understand(self, event: Json) -> ServerEvent | None: ...
 
     @abstractmethod
-    def under_way(self) -> list[Happening]:
+    def under_way(self) -> list[ServerEvent]:
         """The busy sessions and their open requests, as the events that were missed."""
 
     @abstractmethod
@@ -77,14 +77,14 @@ class Api(ABC):
         """A session, and the id of its parent if it is a subagent."""
 
     @abstractmethod
-    def request(self, asked: Happening) -> tuple[Request, bool]:
+    def request(self, asked: ServerEvent) -> tuple[Request, bool]:
         """What is asked, and whether we can answer it."""
 
     @abstractmethod
-    def answer(self, asked: Happening, answer: Answer) -> None: ...
+    def answer(self, asked: ServerEvent, answer: Answer) -> None: ...
 
     @abstractmethod
-    def ending(self, ended: Happening) -> Finished: ...
+    def ending(self, ended: ServerEvent) -> Finished: ...
 
     @abstractmethod
     def prompt(self, session: Session, text: str) -> bool:
@@ -106,10 +106,10 @@ def with_grants(permission: Permission, patterns: list[str]) -> Permission:
     return permission._replace(grants=tuple(grants))
 
 
-def hunks(diff: str) -> str:
-    """A diff without its header, which only repeats the path."""
-    return "".join(diff.partition("@@")[1:])
-
-
 def decision(answer: Answer) -> str:
     return {"approve": "once", "always": "always"}.get(answer.verdict, "reject")
+
+
+def with_resources(call: Permission, name: str, resources: str) -> Permission:
+    """A call that needs another permission than its tool's own, such as that for an outside folder."""
+    return call._replace(tool=f"{name} ({call.tool})", arguments=f"{resources}\n\n{call.arguments}".strip())

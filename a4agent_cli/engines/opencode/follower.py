@@ -12,7 +12,7 @@ from a4agent_cli.store import log
 from a4agent_cli.store.home import Home
 
 if TYPE_CHECKING:
-    from a4agent_cli.engines.opencode.api import Api, Happening
+    from a4agent_cli.engines.opencode.api import Api, ServerEvent
 
 SELF_SETTLING = 0.3  # `opencode run` answers its own requests within this time
 
@@ -23,8 +23,8 @@ class Sessions:
     def __init__(self, home: Home, relay: Relay) -> None:
         self._home, self._relay = home, relay
         self._api: Api | None = None
-        self._busy: dict[str, Happening] = {}  # by session: its start, or its latest error
-        self._open: dict[str, tuple[Happening, threading.Event]] = {}  # by request; the event is "settled"
+        self._busy: dict[str, ServerEvent] = {}  # by session: its start, or its latest error
+        self._open: dict[str, tuple[ServerEvent, threading.Event]] = {}  # by request; the event is "settled"
         self._threads: list[threading.Thread] = []
 
     def follow(self) -> None:
@@ -37,8 +37,8 @@ class Sessions:
             raise
         for event in api.events():
             try:
-                if happening := api.understand(event):
-                    self._handle(api, happening)
+                if server_event := api.understand(event):
+                    self._handle(api, server_event)
             except (Problem, LookupError, TypeError, AttributeError) as error:
                 log.failure(self._home, "reading an event of OpenCode", error)
 
@@ -53,26 +53,26 @@ class Sessions:
             thread.join(5)
         self._busy.clear()
 
-    def _handle(self, api: "Api", happening: "Happening") -> None:
-        kind, session = happening.kind, happening.session
+    def _handle(self, api: "Api", server_event: "ServerEvent") -> None:
+        kind, session = server_event.kind, server_event.session
         if kind == "connected":
             self._catch_up(api)
             log.note(self._home, "following OpenCode")
         elif kind == "started" and session not in self._busy:
-            self._busy[session] = happening
-            self._in_background(self._announce_start, api, happening)
+            self._busy[session] = server_event
+            self._in_background(self._announce_start, api, server_event)
         elif kind == "error" and session in self._busy:
-            self._busy[session] = happening
-        elif kind == "asked" and happening.request not in self._open:
-            self._open[happening.request] = happening, threading.Event()
-            self._in_background(self._ask, api, happening)
+            self._busy[session] = server_event
+        elif kind == "asked" and server_event.request not in self._open:
+            self._open[server_event.request] = server_event, threading.Event()
+            self._in_background(self._ask, api, server_event)
         elif kind == "settled":
-            self._settle(lambda asked: asked.request == happening.request)
+            self._settle(lambda asked: asked.request == server_event.request)
         elif kind == "ended":
             self._settle(lambda asked: asked.session == session)  # an abort sends no word on them
             if earlier := self._busy.pop(session, None):  # 1.x says it twice
                 self._in_background(
-                    self._announce_end, api, happening._replace(body=earlier.body | happening.body)
+                    self._announce_end, api, server_event._replace(body=earlier.body | server_event.body)
                 )
 
     def _catch_up(self, api: "Api") -> None:
@@ -81,16 +81,16 @@ class Sessions:
         self._settle(lambda asked: all(asked.request != each.request for each in under_way))
         for session in set(self._busy) - {each.session for each in under_way}:
             self._handle(api, self._busy[session]._replace(kind="ended"))
-        for happening in under_way:
-            self._handle(api, happening)
+        for server_event in under_way:
+            self._handle(api, server_event)
 
-    def _settle(self, is_settled: "Callable[[Happening], bool]") -> None:
+    def _settle(self, is_settled: "Callable[[ServerEvent], bool]") -> None:
         for request, (asked, settled) in list(self._open.items()):
             if is_settled(asked):
                 self._open.pop(request, None)
                 settled.set()
 
-    def _ask(self, api: "Api", asked: "Happening") -> None:
+    def _ask(self, api: "Api", asked: "ServerEvent") -> None:
         from a4agent_cli.engines.opencode.api import Gone
 
         _, settled = self._open.get(asked.request, (None, None))
@@ -100,7 +100,9 @@ class Sessions:
         root, parent = api.session(asked.session, asked.directory)
         while parent:  # a subagent asks under its root's title
             root, parent = api.session(parent, asked.directory)
-        answer = self._relay(Event(root, what, "racing" if can_answer else "told", settled=settled.is_set))
+        answer = self._relay(
+            Event(root, what, "visible" if can_answer else "notify-only", settled=settled.is_set)
+        )
         while answer and not settled.is_set():
             try:
                 (self._api or api).answer(asked, answer)
@@ -111,12 +113,12 @@ class Sessions:
                 log.failure(self._home, "answering OpenCode", problem)
                 settled.wait(5)
 
-    def _announce_start(self, api: "Api", started: "Happening") -> None:
+    def _announce_start(self, api: "Api", started: "ServerEvent") -> None:
         session, parent = api.session(started.session, started.directory)
         if not parent and started.session in self._busy:
-            self._relay(Event(session, Activity()))
+            self._relay(Event(session, Activity(starts_turn=True)))
 
-    def _announce_end(self, api: "Api", ended: "Happening") -> None:
+    def _announce_end(self, api: "Api", ended: "ServerEvent") -> None:
         session, parent = api.session(ended.session, ended.directory)
         if parent:
             return
@@ -126,11 +128,11 @@ class Sessions:
             self._relay(Event(session, ending))
 
     def _in_background(
-        self, work: "Callable[[Api, Happening], None]", api: "Api", happening: "Happening"
+        self, work: "Callable[[Api, ServerEvent], None]", api: "Api", server_event: "ServerEvent"
     ) -> None:
         def guarded() -> None:
             try:
-                work(api, happening)
+                work(api, server_event)
             except Exception as error:
                 log.failure(self._home, "relaying for OpenCode", error)
 

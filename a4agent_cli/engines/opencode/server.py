@@ -8,7 +8,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from a4agent_cli.errors import Problem
-from a4agent_cli.store.files import Json, read_json, remove, write_json
+from a4agent_cli.records import Json
+from a4agent_cli.store.files import read_json, remove, write_json
 from a4agent_cli.store.home import Home
 
 if TYPE_CHECKING:

@@ -6,11 +6,19 @@ from contextlib import suppress
 from typing import Any
 
 from a4agent_cli.engines import tools
-from a4agent_cli.engines.opencode.api import Api, Gone, Happening, decision, hunks, new_session, with_grants
+from a4agent_cli.engines.opencode.api import (
+    Api,
+    Gone,
+    ServerEvent,
+    decision,
+    new_session,
+    with_grants,
+    with_resources,
+)
 from a4agent_cli.engines.protocol import joined_text, text_at
 from a4agent_cli.errors import Problem
-from a4agent_cli.events import Answer, Finished, Permission, Plan, Request, Session
-from a4agent_cli.store.files import Json
+from a4agent_cli.events import Answer, Change, Finished, Permission, Plan, Request, Session
+from a4agent_cli.records import Json
 
 KINDS: dict[str, Any] = {
     "server.connected": "connected",
@@ -26,14 +34,14 @@ KINDS: dict[str, Any] = {
 class V1(Api):
     EVENTS = "/global/event"
 
-    def understand(self, event: Json) -> Happening | None:
+    def understand(self, event: Json) -> ServerEvent | None:
         name, body = event["payload"]["type"], event["payload"].get("properties", {})
         kind = KINDS.get(name)
         if name == "session.status":
             kind = "ended" if body["status"]["type"] == "idle" else "started"
         if not kind:
             return None
-        return Happening(
+        return ServerEvent(
             kind,
             text_at(body, "sessionID"),
             text_at(event, "directory"),
@@ -41,12 +49,12 @@ class V1(Api):
             body,
         )
 
-    def under_way(self) -> list[Happening]:
-        happenings = []
+    def under_way(self) -> list[ServerEvent]:
+        server_events = []
         for directory in {session["directory"] for session in self.call("GET", "/experimental/session")}:
             with suppress(Problem):  # one project with a broken config must not silence the others
                 busy = self.call("GET", "/session/status", directory=directory)
-                happenings += [Happening("started", session, directory) for session in busy]
+                server_events += [ServerEvent("started", session, directory) for session in busy]
                 for path in ("/permission", "/question") if busy else ():
                     # It goes on listing the requests of a turn that was aborted.
                     listed = (
@@ -54,10 +62,11 @@ class V1(Api):
                         for body in self.call("GET", path, directory=directory)
                         if body["sessionID"] in busy
                     )
-                    happenings += [
-                        Happening("asked", body["sessionID"], directory, body["id"], body) for body in listed
+                    server_events += [
+                        ServerEvent("asked", body["sessionID"], directory, body["id"], body)
+                        for body in listed
                     ]
-        return happenings
+        return server_events
 
     def session(self, session_id: str, directory: str) -> tuple[Session, str]:
         info = self.call("GET", f"/session/{session_id}", directory=directory)
@@ -66,7 +75,7 @@ class V1(Api):
             info, "parentID"
         )
 
-    def request(self, asked: Happening) -> tuple[Request, bool]:
+    def request(self, asked: ServerEvent) -> tuple[Request, bool]:
         body = asked.body
         if plan_file := _plan_file(asked):
             text = self._read_plan(plan_file, asked.directory)
@@ -75,7 +84,7 @@ class V1(Api):
             return tools.question(body["questions"]), True
         return with_grants(self._permission(asked), body.get("always") or []), True
 
-    def answer(self, asked: Happening, answer: Answer) -> None:
+    def answer(self, asked: ServerEvent, answer: Answer) -> None:
         if "questions" not in asked.body:
             reason = {"message": tools.denial(answer)} if answer.verdict == "deny" else {}
             reply = {"reply": decision(answer), **reason}
@@ -88,7 +97,7 @@ class V1(Api):
         if answer.text:
             self.prompt(self.session(asked.session, asked.directory)[0], answer.text)
 
-    def ending(self, ended: Happening) -> Finished:
+    def ending(self, ended: ServerEvent) -> Finished:
         messages = self.call("GET", f"/session/{ended.session}/message", limit=1, directory=ended.directory)
         info, parts = (messages[0]["info"], messages[0]["parts"]) if messages else ({}, [])
         if not info.get("error") and info.get("finish") not in (None, "tool-calls"):
@@ -110,21 +119,21 @@ class V1(Api):
         self.call("POST", f"/session/{session.id}/prompt_async", body, directory=session.cwd)
         return True
 
-    def _permission(self, asked: Happening) -> Permission:
+    def _permission(self, asked: ServerEvent) -> Permission:
         name, metadata = asked.body["permission"], asked.body.get("metadata") or {}
         patterns = "\n".join(asked.body["patterns"])
         if "diff" in metadata:
-            return Permission(name, patterns, hunks(metadata["diff"]))
+            return tools.file_changes(name, [Change(patterns, tools.hunks(metadata["diff"]))], metadata)
         if name == "bash":  # the patterns are fragments, which can lack a redirection
             return tools.permission(name, metadata if "command" in metadata else None)
         if not (call := asked.body.get("tool")):
-            return Permission(name, patterns)
+            return Permission(name, arguments=patterns, exact_input=patterns)
         message = self.call(
             "GET", f"/session/{asked.session}/message/{call['messageID']}", directory=asked.directory
         )
         part = next(part for part in message["parts"] if part.get("callID") == call["callID"])
         shown = tools.permission(part["tool"], part["state"].get("input"))
-        return shown._replace(tool=name, action=f"{patterns}\n\n{shown.tool}: {shown.action}")
+        return with_resources(shown, name, patterns)
 
     def _read_plan(self, plan_file: str, directory: str) -> str:
         worktree = self.call("GET", "/path", directory=directory)["worktree"]
@@ -136,7 +145,7 @@ class V1(Api):
         return ""
 
 
-def _plan_file(asked: Happening) -> str:
+def _plan_file(asked: ServerEvent) -> str:
     """Leaving plan mode is asked as a question."""
     first = (asked.body.get("questions") or [{}])[0]
     is_built_in = first.get("header") == "Build Agent" and first.get("custom") is False

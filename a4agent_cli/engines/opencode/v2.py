@@ -4,11 +4,19 @@ from contextlib import suppress
 from typing import Any
 
 from a4agent_cli.engines import tools
-from a4agent_cli.engines.opencode.api import Api, Gone, Happening, decision, hunks, new_session, with_grants
+from a4agent_cli.engines.opencode.api import (
+    Api,
+    Gone,
+    ServerEvent,
+    decision,
+    new_session,
+    with_grants,
+    with_resources,
+)
 from a4agent_cli.engines.protocol import joined_text, text_at
 from a4agent_cli.errors import Problem
-from a4agent_cli.events import Answer, Finished, Permission, Query, Question, Request, Session
-from a4agent_cli.store.files import Json
+from a4agent_cli.events import Answer, Change, Finished, Permission, Query, Question, Request, Session
+from a4agent_cli.records import Json
 
 KINDS: dict[str, Any] = {
     "server.connected": "connected",
@@ -28,29 +36,29 @@ class V2(Api):
     # The filter spares us every token. The greeting always comes, and naming it gets a 400.
     EVENTS = "/api/event?" + "&".join(f"types={name}" for name in KINDS if KINDS[name] != "connected")
 
-    def understand(self, event: Json) -> Happening | None:
+    def understand(self, event: Json) -> ServerEvent | None:
         if not (kind := KINDS.get(event["type"])):
             return None
         body = event["data"].get("form", event["data"])
         if kind == "ended":
             body = {**body, "outcome": event["type"].rpartition(".")[2]}
-        return Happening(kind, text_at(body, "sessionID"), "", text_at(body, "requestID", "id"), body)
+        return ServerEvent(kind, text_at(body, "sessionID"), "", text_at(body, "requestID", "id"), body)
 
-    def under_way(self) -> list[Happening]:
-        happenings = []
+    def under_way(self) -> list[ServerEvent]:
+        server_events = []
         for session in self._get("active"):
-            happenings.append(Happening("started", session))
+            server_events.append(ServerEvent("started", session))
             with suppress(Problem):  # one session's fault must not silence the others
                 requests = self._get(f"{session}/permission") + self._get(f"{session}/form")
-                happenings += [Happening("asked", session, "", body["id"], body) for body in requests]
-        return happenings
+                server_events += [ServerEvent("asked", session, "", body["id"], body) for body in requests]
+        return server_events
 
     def session(self, session_id: str, directory: str) -> tuple[Session, str]:
         info = self._get(session_id)
         session = new_session(session_id, info["location"]["directory"], text_at(info, "title"), "")
         return session, text_at(info, "parentID")
 
-    def request(self, asked: Happening) -> tuple[Request, bool]:
+    def request(self, asked: ServerEvent) -> tuple[Request, bool]:
         body = asked.body
         if "fields" not in body:
             return with_grants(self._permission(asked), body.get("save") or []), True
@@ -62,7 +70,7 @@ class V2(Api):
         ]
         return tools.question(queries), True
 
-    def answer(self, asked: Happening, answer: Answer) -> None:
+    def answer(self, asked: ServerEvent, answer: Answer) -> None:
         path = f"/api/session/{asked.session}"
         if "fields" not in asked.body:
             # A rejection without a message would end the turn.
@@ -78,7 +86,7 @@ class V2(Api):
             answers[field["key"]] = values if field["type"] == "multiselect" else values[0]
         self.call("POST", f"{path}/form/{asked.request}/reply", {"answer": answers})
 
-    def ending(self, ended: Happening) -> Finished:
+    def ending(self, ended: ServerEvent) -> Finished:
         outcome = ended.body.get("outcome") or self._get(ended.session).get("outcome")
         last: Json = next(
             iter(self._get(f"{ended.session}/message", type="assistant", order="desc", limit=1)), {}
@@ -96,20 +104,23 @@ class V2(Api):
             return False
         return True
 
-    def _permission(self, asked: Happening) -> Permission:
+    def _permission(self, asked: ServerEvent) -> Permission:
         action, source = asked.body["action"], asked.body.get("source") or {}
         resources = "\n".join(asked.body["resources"])
         if files := asked.body.get("metadata", {}).get("files"):
-            return Permission(action, resources, "\n".join(hunks(file["patch"]) for file in files))
+            diff = "\n".join(tools.hunks(file["patch"]) for file in files)
+            return tools.file_changes(action, [Change(resources, diff)], files)
         if "messageID" not in source:
-            return Permission(action, "" if action == "shell" else resources)
+            if action == "shell":
+                return Permission(action)
+            return Permission(action, arguments=resources, exact_input=resources)
         # The resources are fragments, which can lack a `cd` or a redirection.
         content = self._get(f"{asked.session}/message/{source['messageID']}")["content"]
         call = next(item for item in content if item.get("id") == source["id"])
         shown = tools.permission(text_at(call, "name") or action, call["state"].get("input"))
         if shown.tool == action:
             return shown
-        return shown._replace(tool=action, action=f"{resources}\n\n{shown.tool}: {shown.action}")
+        return with_resources(shown, action, resources)
 
     def _get(self, path: str, **query: Any) -> Any:
         return self.call("GET", f"/api/session/{path}", **query)["data"]

@@ -107,7 +107,7 @@ def detach(arguments: list[str], *, stdin: bytes = b"") -> None:
     """Start a4agent in a process that survives this one and its process group."""
     import subprocess
 
-    from a4agent_cli.install.command import launcher
+    from a4agent_cli.launcher import launcher
 
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP

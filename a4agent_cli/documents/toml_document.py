@@ -15,7 +15,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Array, InlineTable
 
-from a4agent_cli.store.document import Document, Keys, Unfit, dig, holds, nest, newline_of, put_into
+from a4agent_cli.documents import Document, Keys, Unfit, dig, holds, nest, newline_of, put_into
 
 BEGIN = "# >>> a4agent >>>"
 END = "# <<< a4agent <<<"

@@ -18,7 +18,7 @@ from tests.support.waiting import free_port, until
 
 
 def banner(number, expires=float("inf")):
-    return queue.Banner(str(number), "title", "kind", "app", "", "session", {}, expires, False)
+    return queue.Banner(str(number), "title", "kind", "app", "", "session", expires=expires)
 
 
 def test_it_starts_once_and_stops_cleanly(box):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.ntfy import code, labels
-from tests.support.sandbox import PAYLOADS, decision, payload
+from tests.support.sandbox import decision, payload
 
 DATABASE = "Which database should the service use?"
 
@@ -110,19 +110,6 @@ def test_long_labels_that_begin_alike_stay_apart_and_are_answered_in_full(box, p
     assert answer_of(hook) == options[1]
 
 
-def test_codex_gets_the_answers_as_the_reason_for_refusing_its_tool(box, phone):
-    hook = box.hook("question", "codex", payload("codex/question-async"))
-    phone.tap(phone.receive(), "SQLite")
-    assert labels(phone.receive("Type your answer")) == []
-    phone.type("shop")
-    output = decision(hook)["hookSpecificOutput"]
-    assert (output["hookEventName"], output["permissionDecision"]) == ("PreToolUse", "deny")
-    assert (
-        f"{DATABASE} -> SQLite; What should the service be called? -> shop"
-        in output["permissionDecisionReason"]
-    )
-
-
 def test_a_plan_is_approved_by_a_tap(box, phone):
     request = payload("claude/permission-plan")
     hook = box.hook("permission", "claude", request)
@@ -140,14 +127,6 @@ def test_a_plan_has_its_own_timeout_and_text_sends_it_back(box, phone):
     phone.receive("never approves")
     phone.type("Cover the errors too")
     assert decision(hook) == {"behavior": "deny", "message": "Cover the errors too"}
-
-
-def test_a_huge_plan_goes_in_four_parts_and_keeps_approve(box, phone):
-    box.hook(
-        "permission", "claude", payload("claude/permission-plan", tool_input={"plan": "步骤。" * 30_000})
-    )
-    assert "more characters not shown" in phone.receive("Part 4/4")["message"]
-    assert labels(phone.receive("Read the 4")) == ["Approve", "Deny"]
 
 
 @pytest.mark.parametrize(("setting", "behavior"), [("terminal", None), ("approve", "allow")])
@@ -174,12 +153,3 @@ def test_only_a_confirmed_silence_approves_a_plan(box, phone, link, fault):
         phone.receive("Not delivered")
     box.configure(hook__plan_timeout=0)
     assert decision(hook) is None
-
-
-@pytest.mark.parametrize("mode", ["out", "home"])
-def test_a_codex_plan_is_told_like_the_ending_that_it_is(box, phone, mode):
-    box.configure(hook__mode=mode)
-    transcript = str(PAYLOADS / "codex/transcript.jsonl")
-    assert decision(box.hook("stop", "codex", payload("codex/stop-plan", transcript_path=transcript))) is None
-    push = phone.receive("Plan review\nCodex\n\n# Storage layer")
-    assert (push["title"], labels(push)) == ("Create a build directory", [])

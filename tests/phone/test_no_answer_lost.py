@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from a4agent_cli import notice
-from a4agent_cli.events import Answer, Grant, Permission
+from a4agent_cli.events import Answer, Event, Grant, Permission, Session
+from a4agent_cli.notice.words import Words
 from a4agent_cli.phone import typed
 from a4agent_cli.phone.asks import asks_for
 from a4agent_cli.phone.heard import Reader, Subject, Tap, Text
@@ -251,7 +252,10 @@ def test_25_sessions_wait_at_once_without_a_mix_up(box, phone):
 def test_no_run_of_events_without_the_requests_own_tap_approves(seed):
     rng, config = random.Random(seed), Config({"topic": "t"})
     what = Permission("Bash", "git push", grants=(Grant("rule", "project", "git *"),))
-    ours, twin = (asks_for(config, notice.Heading("t", "k", "a", "o"), what, "A10")[0] for _ in range(2))
+    ours, twin = (
+        asks_for(config, notice.Notice(Event(Session("e", "a", "s", "/"), what), Words("en")), what, "A10")[0]
+        for _ in range(2)
+    )
     approve, always, deny = (button.body for button in ours.pushes[-1].buttons)
     near_misses = [
         approve[:-1],

@@ -1,4 +1,4 @@
-"""Mounts as the engines set them up, and readers of their files that share no code with them."""
+"""Installers as the engines set them up, and readers of their files that share no code with them."""
 
 import json
 import sys
@@ -23,19 +23,19 @@ HOOKS = [
 ]
 
 
-def json_mount(home, file, hooks=HOOKS, comments=True, **options):
+def json_installer(home, file, hooks=HOOKS, comments=True, **options):
     return JsonHooks(home, "claude", str(file), hooks, comments=comments, **options)
 
 
-def gated_mount(home, file):
-    return json_mount(home, file, at=("hooks", "events"), enable=("hooks", "enabled"), shell="none")
+def gated_installer(home, file):
+    return json_installer(home, file, at=("hooks", "events"), enable=("hooks", "enabled"), shell="none")
 
 
-def toml_mount(home, file, hooks=HOOKS):
+def toml_installer(home, file, hooks=HOOKS):
     return TomlHooks(home, "codex", str(file), hooks)
 
 
-def patch_mount(home, file, source="export function apply() {}\n"):
+def patch_installer(home, file, source="export function apply() {}\n"):
     plugin = Path.home() / "bridge.mjs"
     plugin.write_bytes(source.encode())
     return CordisPatch(home, "dsh", str(file), str(plugin))
@@ -61,20 +61,20 @@ def yaml_data(file):
     return yaml.load(read(file), yaml.BaseLoader)
 
 
-def ours(mount):
-    return [entry for entry in mount.entries() if entry.ours]
+def ours(installer):
+    return [entry for entry in installer.entries() if entry.ours]
 
 
-def round_trip(mount, text):
+def round_trip(installer, text):
     """Install into `text`, then uninstall. Returns what was in the file in between."""
-    file = Path(mount.path)
+    file = Path(installer.path)
     write(file, text)
-    assert mount.uninstall() == []
-    assert mount.install()
+    assert installer.uninstall() == []
+    assert installer.install()
     installed = read(file)
-    assert ours(mount)
-    assert mount.install() == []
-    assert mount.uninstall()
+    assert ours(installer)
+    assert installer.install() == []
+    assert installer.uninstall()
     assert read(file) == text
     return installed
 

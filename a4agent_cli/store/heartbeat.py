@@ -17,7 +17,7 @@ def start(home: Home) -> None:
 
 
 def beat(home: Home) -> bool:
-    """False once the pulse has been taken away, which is how the daemon is asked to stop."""
+    """False once the heartbeat has been taken away, which is how the daemon is asked to stop."""
     try:
         os.utime(home.file(FILE))
     except FileNotFoundError:

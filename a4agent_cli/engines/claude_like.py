@@ -3,11 +3,11 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from a4agent_cli import programs
+from a4agent_cli import other_programs
 from a4agent_cli.engines import tools, transcript
-from a4agent_cli.engines.protocol import Headless, Launch, Progress, Wake, joined_text, text_at
+from a4agent_cli.engines.protocol import Engine, Headless, Launch, Progress, StderrReply, joined_text, text_at
 from a4agent_cli.engines.suggestions import grants_of
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import (
@@ -23,8 +23,8 @@ from a4agent_cli.events import (
     Request,
     Session,
 )
-from a4agent_cli.install import Hook, Mount
-from a4agent_cli.store.files import Json
+from a4agent_cli.install import Hook, Installer
+from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home
 
 QUESTION_TOOLS = ("AskUserQuestion", "ask_user_question")
@@ -36,28 +36,41 @@ RESTRICTING = (
 OUTCOMES: dict[str, Outcome] = {"failed": "failed", "cancelled": "cancelled"}
 
 
-class Relative(NamedTuple):
-    """A `Wire`."""
+class ClaudeLike:
+    """A `HookFormat`. An engine that differs in more than these values overrides a method."""
 
-    id: str
-    app: str
-    prompt: Prompt = "racing"
-    cap: float = LONGEST_WAIT
-    suggestions: tuple[str, ...] = ()  # the types that it takes back for Always
-    takes_answers: bool = True  # else they go in as the reason for a denial
-    takes_plan_approval: bool = True
-    has_transcript: bool = True  # else the title comes from the prompt hook
-    pid: Callable[[], int] = os.getppid  # of the engine
+    def __init__(
+        self,
+        engine_id: str,
+        app: str,
+        *,
+        prompt: Prompt = "visible",
+        max_wait: float = LONGEST_WAIT,
+        suggestions: tuple[str, ...] = (),  # the types that it takes back for Always
+        takes_answers: bool = True,  # else they go in as the reason for a denial
+        takes_plan_approval: bool = True,
+        has_transcript: bool = True,  # else the title comes from the prompt hook
+    ) -> None:
+        self.id = engine_id
+        self.app = app
+        self.prompt = prompt
+        self.max_wait = max_wait
+        self.suggestions = suggestions
+        self.takes_answers = takes_answers
+        self.takes_plan_approval = takes_plan_approval
+        self.has_transcript = has_transcript
 
-    def parse(self, kind: str, payload: Json) -> Event | None:
+    def parse(self, home: Home, kind: str, payload: Json) -> Event | None:
         name = payload.get("hook_event_name") or {"stop": "Stop", "prompt": "UserPromptSubmit"}.get(kind)
         session = self.session(payload)
         if name in ("UserPromptSubmit", "PostToolUse"):
-            return Event(session, Activity(text_at(payload, "prompt")))
+            return Event(
+                session, Activity(text_at(payload, "prompt"), starts_turn=name == "UserPromptSubmit")
+            )
         if name == "SessionEnd":
             return Event(session, Activity(closes=True))
         if name in ("Stop", "StopFailure"):
-            flags = (word.partition("=")[0] for word in programs.command_line(session.pid))
+            flags = (word.partition("=")[0] for word in other_programs.command_line(session.pid))
             session = session._replace(
                 restricted_by=next((flag for flag in flags if flag in RESTRICTING), "")
             )
@@ -65,18 +78,24 @@ class Relative(NamedTuple):
         if name not in ("PermissionRequest", None):
             return None
         what = self._request(payload)
-        is_told = isinstance(what, Plan) and not (what.text and self.takes_plan_approval)
-        return Event(session, what, "told" if is_told else self.prompt, self.cap, raw=payload)
+        is_notify_only = isinstance(what, Plan) and not (what.text and self.takes_plan_approval)
+        return Event(
+            session, what, "notify-only" if is_notify_only else self.prompt, self.max_wait, raw=payload
+        )
 
-    def render(self, event: Event, answer: Answer) -> Json | Wake:
+    def render(self, event: Event, answer: Answer) -> Json | StderrReply:
         if answer.verdict == "reply":
-            return Wake(answer.text)
+            return StderrReply(answer.text)
         return permission_output(self._decision(event, answer))
 
     def session(self, payload: Json) -> Session:
         title = _first_message(text_at(payload, "transcript_path")) if self.has_transcript else ""
         session = Session(self.id, self.app, str(payload["session_id"]), text_at(payload, "cwd"), title)
         return session._replace(permissions=text_at(payload, "permission_mode"), pid=self.pid())
+
+    def pid(self) -> int:
+        """Of the engine."""
+        return os.getppid()
 
     def _request(self, payload: Json) -> Request:
         tool, arguments = payload["tool_name"], payload.get("tool_input")
@@ -115,19 +134,22 @@ def permission_output(decision: Json) -> Json:
     return {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}
 
 
-def json_mount(
-    engine_id: str,
+def engine(
+    hook_format: ClaudeLike,
+    *,
+    program: str,
     folder: Callable[[], str],
     hooks: Sequence[Hook],
-    file: str = "settings.json",
-    **layout: Any,
-) -> Callable[[Home], Mount]:
-    def mount(home: Home) -> Mount:
+    settings_file: str = "settings.json",
+    layout: dict[str, Any],  # the keywords of JsonHooks
+    **parts: Any,  # further fields of Engine
+) -> Engine:
+    def installer(home: Home) -> Installer:
         from a4agent_cli.install.json_hooks import JsonHooks
 
-        return JsonHooks(home, engine_id, os.path.join(folder(), file), hooks, **layout)
+        return JsonHooks(home, hook_format.id, os.path.join(folder(), settings_file), hooks, **layout)
 
-    return mount
+    return Engine(hook_format.id, hook_format.app, program, folder, installer, hooks, hook_format, **parts)
 
 
 def headless(*flags: str, mode_flag: str = "--permission-mode", **mode_spellings: str) -> Headless:

@@ -68,12 +68,12 @@ def install(home: Home, chosen: list[Engine], *, dry_run: bool = False) -> bool:
     went_well = True
     for engine in chosen:
         try:
-            edits = engine.mount(home).install(dry_run=dry_run)
+            edits = engine.installer(home).install(dry_run=dry_run)
         except Problem as problem:
             went_well = _failed(engine, problem)
             continue
         done = (
-            f"{'would join' if dry_run else 'joined'} in {engine.mount(home).path}."
+            f"{'would join' if dry_run else 'joined'} in {engine.installer(home).path}."
             if edits
             else "already joined."
         )
@@ -89,13 +89,13 @@ def uninstall(home: Home, named: tuple[str, ...] = (), *, dry_run: bool = False)
     went_well = True
     for engine in (engine for engine in engines.every() if engine.id in named or not named):
         try:
-            edits = engine.mount(home).uninstall(dry_run=dry_run)
+            edits = engine.installer(home).uninstall(dry_run=dry_run)
         except Problem as problem:
             went_well = _failed(engine, problem)
             continue
         if edits or named or engine.is_found():
             done = (
-                f"{'would be ' * dry_run}removed from {engine.mount(home).path}."
+                f"{'would be ' * dry_run}removed from {engine.installer(home).path}."
                 if edits
                 else "was not joined."
             )

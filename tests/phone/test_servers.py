@@ -52,7 +52,7 @@ def test_a_refused_token_is_not_tried_again_by_the_next_hook_until_it_changes(bo
 
 def test_a_rate_limit_makes_every_process_back_off(box, own_server, subscribe):
     server = own_server(limited=True, visitor_request_limit_burst=1, visitor_request_limit_replenish="1m")
-    subscribe(server).type("uses the only request up")
+    subscribe(server).type("uses the only request up", at_once=True)
     with Link(server) as link:
         box.configure(server=link.url)
         assert decision(box.ask()) is None

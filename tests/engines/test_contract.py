@@ -8,8 +8,9 @@ import pytest
 from a4agent_cli import engines, hook
 from a4agent_cli.engines.opencode.v1 import V1
 from a4agent_cli.engines.opencode.v2 import V2
-from a4agent_cli.engines.protocol import Later
+from a4agent_cli.engines.protocol import Detach
 from a4agent_cli.events import Answer, Choice, Finished, Permission, Plan, Question
+from a4agent_cli.store.home import Home
 from tests.support.sandbox import PAYLOADS
 
 BORROWED_PAYLOADS = {"qoder": "claude", "codebuddy": "workbuddy"}
@@ -26,7 +27,7 @@ APPROVALS = ('"allow"', '"allowed-once"', '"selected": ["Approve"]')
 
 every_engine = pytest.mark.parametrize("engine", engines.every(), ids=engines.IDS)
 with_hooks = pytest.mark.parametrize(
-    "engine", [each for each in engines.every() if each.wire], ids=lambda each: each.id
+    "engine", [each for each in engines.every() if each.hook_format], ids=lambda each: each.id
 )
 
 
@@ -37,14 +38,14 @@ def captured(engine_id):
 
 def events(engine):
     for name, payload in captured(engine.id).items():
-        event = engine.wire.parse("permission", {"arguments": {"command": "ls"}, **payload})
-        if event and not isinstance(event, Later):
+        event = engine.hook_format.parse(Home(), "permission", {"arguments": {"command": "ls"}, **payload})
+        if event and not isinstance(event, Detach):
             yield name, event
 
 
 @every_engine
 def test_it_installs_twice_and_uninstalls_around_the_users_own_hooks(box, home, engine):
-    file = Path(engine.mount(home).path)
+    file = Path(engine.installer(home).path)
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(original := USERS_FILES[file.name].encode())
     box.run("install-hooks", "--engine", engine.id)
@@ -54,7 +55,7 @@ def test_it_installs_twice_and_uninstalls_around_the_users_own_hooks(box, home, 
     assert "already joined" in box.run("install-hooks", "--engine", engine.id).stdout
     assert file.read_bytes() == installed
     assert [row["id"] for row in box.json("status")["engines"] if row["joined"]] == [engine.id]
-    assert engine.mount(home).switched_off() == ""
+    assert engine.installer(home).switched_off() == ""
     box.run("uninstall-hooks", "--all")
     assert file.read_bytes() == original
 
@@ -85,11 +86,11 @@ def test_its_payloads_are_parsed(engine):
 @with_hooks
 def test_each_answer_is_rendered_and_only_an_approval_approves(engine):
     def rendered(event, *answer, **fields):
-        return json.dumps(engine.wire.render(event, Answer(*answer, **fields)))
+        return json.dumps(engine.hook_format.render(event, Answer(*answer, **fields)))
 
     requests = [event for _, event in events(engine) if isinstance(event.what, Permission | Plan | Question)]
     assert requests
-    for event in (event for event in requests if event.prompt != "told"):
+    for event in (event for event in requests if event.prompt != "notify-only"):
         if isinstance(event.what, Question):
             choices = tuple(Choice(text=f"words {number}") for number in range(len(event.what.queries)))
             assert all(choice.text in rendered(event, "answer", choices=choices) for choice in choices)
@@ -102,9 +103,9 @@ def test_each_answer_is_rendered_and_only_an_approval_approves(engine):
 
 @pytest.mark.parametrize(("name", "event"), captured("opencode").items(), ids=captured("opencode"))
 def test_opencode_which_has_no_hooks_understands_its_events(name, event):
-    happening = (V1 if name.startswith("v1") else V2)(http=None).understand(event)
+    server_event = (V1 if name.startswith("v1") else V2)(http=None).understand(event)
     kinds = {"asked": "asked", "form-created": "asked", "replied": "settled", "cancelled": "settled"}
     kinds |= {"execution": "ended", "error": "error"}
-    assert (happening and happening.kind) == next(
+    assert (server_event and server_event.kind) == next(
         (kind for word, kind in kinds.items() if word in name), None
     )

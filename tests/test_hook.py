@@ -150,7 +150,7 @@ def mutated(value, rng):
 
 @pytest.mark.posix
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize("engine", [each.id for each in engines.every() if each.wire])
+@pytest.mark.parametrize("engine", [each.id for each in engines.every() if each.hook_format])
 def test_no_payload_makes_a_hook_fail_or_print_anything(box, phone, engine):
     import a4agent_cli.phone.listener  # noqa: F401  so that the forks need not
 

@@ -7,12 +7,24 @@ import re
 import pytest
 
 from a4agent_cli import notice
-from a4agent_cli.events import Finished, Grant, Option, Permission, Plan, Query, Question, Session
+from a4agent_cli.events import (
+    Change,
+    Event,
+    Finished,
+    Grant,
+    Option,
+    Permission,
+    Plan,
+    Query,
+    Question,
+    Session,
+)
 from a4agent_cli.notice.masking import mask
 from a4agent_cli.notice.text import safe
 from a4agent_cli.notice.words import WORDS, Words
 from a4agent_cli.phone.asks import asks_for
-from a4agent_cli.phone.pushes import NORMAL, Layout
+from a4agent_cli.phone.layout import Layout
+from a4agent_cli.phone.pushes import NORMAL
 from a4agent_cli.store.config import Config, new_topic
 
 SECRET = "Xq7Lm2Rv9Tb4Kd8Wn3Zc6Hj5Pf1Gs0Ya"
@@ -155,13 +167,22 @@ def test_every_push_fits_its_budget_and_approve_needs_the_whole_command(seed):
         grants = (Grant("rule", "project", random_text(rng, 900)),)
         options = tuple(Option(random_text(rng, 200), random_text(rng, 300)) for _ in range(rng.randrange(7)))
         session = Session("claude", "Claude Code", "s", "/" + random_text(rng, 99), random_text(rng, 500))
-        permission = Permission("Bash", command, random_text(rng, 9000), random_text(rng, 500), grants)
+        permission = Permission(
+            "Bash",
+            command,
+            changes=(Change("a", random_text(rng, 9000)),),
+            reason=random_text(rng, 500),
+            grants=grants,
+        )
         question = Question((Query(random_text(rng, 5000), options, rng.random() < 0.5),))
         ending = Finished("failed", random_text(rng, 5000), is_log=rng.random() < 0.5)
 
-        heading = notice.heading(session, permission, say)
-        asks = [asks_for(config, heading, what, "A10")[0] for what in (permission, question, Plan(command))]
-        told = Layout(config, heading, "A10").cut(notice.detail(ending, say), NORMAL)
+        done = notice.Notice(Event(session, ending), say)
+        asks = [
+            asks_for(config, notice.Notice(Event(session, what), say), what, "A10")[0]
+            for what in (permission, question, Plan(command))
+        ]
+        told = Layout(config, done.heading, "A10").cut(done.detail(), NORMAL)
         for push in [told, *(push for ask in asks for push in ask.pushes)]:
             data = push.encode(config)
             assert len(re.sub(rb"[&<>]", b"123456", data)) <= config.max_bytes

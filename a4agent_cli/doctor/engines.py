@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from a4agent_cli import daemon, engines, programs
+from a4agent_cli import daemon, engines, other_programs
 from a4agent_cli.doctor.finding import Finding, broken, ok, warning
 from a4agent_cli.engines.protocol import Engine
 from a4agent_cli.errors import Problem
@@ -16,7 +16,7 @@ from a4agent_cli.store.home import Home
 OTHER_NOTIFIERS = r"(?i)a4phone|ntfy|notif|pushover|telegram|\bbark\b|osascript|toast"
 
 
-class Standing(NamedTuple):
+class EngineStatus(NamedTuple):
     id: str
     app: str
     found: bool
@@ -25,52 +25,52 @@ class Standing(NamedTuple):
     step: str  # what is left to the user
 
 
-def standings(home: Home) -> list[Standing]:
+def statuses(home: Home) -> list[EngineStatus]:
     heard = sessions.last_heard(home)
-    return [_standing(home, engine, heard.get(engine.id)) for engine in engines.every()]
+    return [_status(home, engine, heard.get(engine.id)) for engine in engines.every()]
 
 
 def examine(home: Home) -> Iterator[Finding]:
-    relevant = [standing for standing in standings(home) if standing.found or standing.joined]
+    relevant = [status for status in statuses(home) if status.found or status.joined]
     if not relevant:
         yield warning("engines", "none was found", "a4agent install-hooks --engine ENGINE")
-    for standing in relevant:
+    for status in relevant:
         try:
-            yield _examine(home, engines.get(standing.id))
+            yield _examine(home, engines.get(status.id))
         except (Problem, OSError) as problem:
-            yield broken(standing.id, str(problem), f"Mend that, then run: {_install(standing.id)}")
+            yield broken(status.id, str(problem), f"Mend that, then run: {_install(status.id)}")
 
 
-def _standing(home: Home, engine: Engine, last_heard: float | None) -> Standing:
-    mount = engine.mount(home)
+def _status(home: Home, engine: Engine, last_heard: float | None) -> EngineStatus:
+    installer = engine.installer(home)
     try:
-        is_joined = any(entry.ours for entry in mount.entries())
-        switch = is_joined and mount.switched_off()
+        is_joined = any(entry.ours for entry in installer.entries())
+        switch = is_joined and installer.switched_off()
     except Problem as problem:
-        return Standing(engine.id, engine.app, True, False, last_heard, str(problem))
+        return EngineStatus(engine.id, engine.app, True, False, last_heard, str(problem))
     if not is_joined:
         step = _install(engine.id) if engine.is_found() else ""
     elif switch:
-        step = f"Hooks are off: see {switch} in {mount.path}"
+        step = f"Hooks are off: see {switch} in {installer.path}"
     elif engine.follower and not daemon.is_running(home):
         step = "a4agent daemon start"
     else:
         step = "" if last_heard else engine.next_step
-    return Standing(engine.id, engine.app, engine.is_found(), is_joined, last_heard, step)
+    return EngineStatus(engine.id, engine.app, engine.is_found(), is_joined, last_heard, step)
 
 
 def _examine(home: Home, engine: Engine) -> Finding:
-    mount, install = engine.mount(home), _install(engine.id)
-    entries = mount.entries()
+    installer, install = engine.installer(home), _install(engine.id)
+    entries = installer.entries()
     if not (ours := [entry for entry in entries if entry.ours]):
         return broken(engine.id, "found, but not joined", install)
     if cause := _flaw(engine, ours):
         return broken(engine.id, cause, install)
-    if switch := mount.switched_off():
+    if switch := installer.switched_off():
         return broken(
-            engine.id, f"hooks are turned off by {switch}", f"Change or remove {switch} in {mount.path}"
+            engine.id, f"hooks are turned off by {switch}", f"Change or remove {switch} in {installer.path}"
         )
-    if mount.install(dry_run=True):
+    if installer.install(dry_run=True):
         return broken(
             engine.id, "its entries are incomplete, or for another installation or data folder", install
         )
@@ -80,14 +80,14 @@ def _examine(home: Home, engine: Engine) -> Finding:
     for entry in (entry for entry in entries if not entry.ours and entry.event in events):
         if re.search(OTHER_NOTIFIERS, command := " ".join(entry.argv)):
             cause = f"another notifier runs on {entry.event} too: {headline(command, 80)}"
-            return warning(engine.id, cause, f"To be told only once, remove it from {mount.path}")
+            return warning(engine.id, cause, f"To be told only once, remove it from {installer.path}")
     return ok(engine.id, "joined")
 
 
 def _flaw(engine: Engine, ours: list[Entry]) -> str:
     for program in {tuple(entry.argv[: entry.argv.index("hook")]) for entry in ours if entry.argv}:
         try:
-            programs.output_of(*program, "--version", timeout=30)
+            other_programs.output_of(*program, "--version", timeout=30)
         except (Problem, OSError):
             return f"the hook's program does not run: {' '.join(program)}"
     for hook in engine.hooks:

@@ -1,0 +1,51 @@
+from tests.e2e.agents import KEY, Agent
+from tests.e2e.model import call
+
+
+class Claude(Agent):
+    engine, app = "claude", "Claude Code"
+
+    def set_up(self):
+        self.box.env |= {
+            "ANTHROPIC_BASE_URL": self.model.url,
+            "ANTHROPIC_API_KEY": KEY,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_MAX_RETRIES": "0",
+        }
+        past_first_run = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": [KEY[-20:]], "rejected": []},
+            "projects": {str(self.box.project): {"hasTrustDialogAccepted": True}},
+        }
+        self.write(".claude.json", past_first_run)
+        self.write(".claude/settings.json", {"permissions": {"defaultMode": "default"}})  # auto rarely asks
+
+
+class CodeBuddy(Agent):
+    engine, app = "codebuddy", "CodeBuddy"
+
+    def set_up(self):
+        self.box.env |= {"CODEBUDDY_BASE_URL": self.model.url, "CODEBUDDY_API_KEY": KEY}
+        self.write(".codebuddy/settings.json", {"trustedDirectories": [str(self.box.project)]})
+
+
+class Qwen(Agent):
+    engine, app = "qwen", "Qwen Code"
+    before_prompt = ("--prompt-interactive",)
+    question_tool = "ask_user_question"
+
+    def set_up(self):
+        self.box.env |= {"OPENAI_BASE_URL": self.model.url, "OPENAI_API_KEY": KEY, "OPENAI_MODEL": "scripted"}
+        settings = {
+            "security": {"auth": {"selectedType": "openai"}},
+            "tools": {"approvalMode": "default"},
+            "general": {"enableAutoUpdate": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            # These two would use up the script with requests of their own.
+            "memory": {"enableManagedAutoMemory": False},
+            "ui": {"enableFollowupSuggestions": False},
+        }
+        self.write(".qwen/settings.json", settings)
+
+    def touch(self, name):
+        return call("run_shell_command", command=f"touch {name}", description="Create a file")

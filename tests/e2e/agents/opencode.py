@@ -1,0 +1,104 @@
+from contextlib import suppress
+
+import httpx
+
+from tests.e2e.agents import KEY, Agent
+from tests.e2e.model import call
+from tests.support.waiting import free_port, until
+
+
+class OpenCode(Agent):
+    """What the two lines share. The tests call the server as OpenCode's own terminal does."""
+
+    engine, app = "opencode", "OpenCode"
+    before_prompt = ("--prompt",)
+    question_tool = "question"
+
+    def set_up(self):
+        self.box.env |= {"OPENCODE_DISABLE_AUTOUPDATE": "1", "OPENCODE_DISABLE_MODELS_FETCH": "1"}
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": self.model.url, "apiKey": KEY},
+            "models": {"model": {}},
+        }
+        config = {
+            "model": "scripted/model",
+            "provider": {"scripted": provider},
+            "permission": {"bash": "ask"},
+        }
+        self.write(".config/opencode/opencode.json", config)
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.http = httpx.Client(base_url=self.url, auth=("opencode", KEY), trust_env=False, timeout=60)
+        self.cleanup.enter_context(self.http)
+
+    def join(self):
+        super().join()
+        self.serve()
+        self.daemon = self.box.daemon()
+        until(lambda: "following OpenCode" in self.box.log(), self.box.log, 60)
+
+    def post(self, path, **body):
+        return self.http.post(path, json=body).raise_for_status()
+
+
+class OpenCode2(OpenCode):
+    pin = "opencode2"
+
+    def serve(self):
+        # The usual port is fixed, and other tests run at the same time.
+        self.write(".config/opencode/service.json", {"port": self.port, "password": KEY})
+        self.service("start")
+
+    def service(self, verb):
+        assert self.box.spawn(["opencode", "service", verb]).wait(60) == 0
+
+    def open(self, prompt):
+        session = self.post("/api/session", location={"directory": str(self.box.project)}).json()["data"][
+            "id"
+        ]
+        self.post(f"/api/session/{session}/prompt", text=prompt)
+        return session
+
+    def pending(self, session):
+        return self.http.get(f"/api/session/{session}/permission").json()["data"]
+
+    def allow(self, request):
+        self.post(f"/api/session/{request['sessionID']}/permission/{request['id']}/reply", decision="once")
+
+    def touch(self, name):
+        return call("shell", command=f"touch {name}")
+
+    def delegate(self, prompt):
+        return call("subagent", agent="general", description="A part of the work", prompt=prompt)
+
+
+class OpenCode1(OpenCode):
+    pin = "opencode1"
+
+    def serve(self):
+        env = {"OPENCODE_SERVER_PASSWORD": KEY, "OPENCODE_EXPERIMENTAL_PLAN_MODE": "1"}
+        self.box.spawn(["opencode", "serve", "--port", self.port], env=env)
+        until(self._healthy, timeout=60)
+        self.box.run("opencode", "connect", self.url, "--password-stdin", input=KEY)
+
+    def _healthy(self):
+        with suppress(httpx.TransportError):
+            return self.http.get("/global/health", timeout=2).is_success
+
+    def open(self, prompt, agent="build"):
+        session = self.post("/session").json()["id"]
+        self.post(f"/session/{session}/prompt_async", agent=agent, parts=[{"type": "text", "text": prompt}])
+        return session
+
+    def pending(self, session):
+        return [request for request in self.http.get("/permission").json() if request["sessionID"] == session]
+
+    def allow(self, request):
+        self.post(f"/permission/{request['id']}/reply", reply="once")
+
+    def touch(self, name):
+        return call("bash", command=f"touch {name}")
+
+    def delegate(self, prompt):
+        return call("task", subagent_type="general", description="A part of the work", prompt=prompt)
