@@ -24,6 +24,20 @@ def command_line(pid: int) -> list[str]:
     return []
 
 
+def environment_of(pid: int) -> dict[str, str]:
+    """The variables that a process started with. Empty if they can't be read."""
+    if sys.platform == "linux":
+        with suppress(OSError), open(f"/proc/{pid}/environ", "rb") as file:
+            assignments = os.fsdecode(file.read()).split("\0")
+            return dict(each.split("=", 1) for each in assignments if "=" in each)
+        return {}
+    import psutil
+
+    with suppress(psutil.Error, OSError):
+        return psutil.Process(pid).environ()
+    return {}
+
+
 def output_of(*argv: str, timeout: float) -> str:
     """What a program prints. It gets no input, and a failure is a Problem."""
     import subprocess

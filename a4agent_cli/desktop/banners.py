@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any
 
-from a4agent_cli.desktop import queue, system
-from a4agent_cli.desktop.notifier import Backend, Card
+from a4agent_cli.desktop import queue
+from a4agent_cli.desktop.notifier import Card, backend
 from a4agent_cli.desktop.queue import Banner
 from a4agent_cli.errors import Problem
 from a4agent_cli.store.home import Home
@@ -18,7 +18,7 @@ UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 class BannerDisplay:
     def __init__(self, home: Home, on_click: Callable[[str], None]) -> None:
         self._home, self._on_click = home, on_click
-        self._notifier = _backend().notifier(home)
+        self._notifier = backend().notifier(home)
         self._shown: dict[str, tuple[Banner, Any]] = {}  # by id and oldest first, each with its handle
 
     def tick(self) -> None:
@@ -46,8 +46,7 @@ class BannerDisplay:
         self._shown[banner.id] = banner, handle
         if len(self._shown) > REMEMBERED:
             self._withdraw(next(iter(self._shown)))
-        with suppress(OSError):  # the window may be gone
-            self._notifier.flash(banner.location)
+        self._notifier.flash(banner.location)
 
     def _withdraw(self, banner_id: str) -> None:
         if banner_id in self._shown:
@@ -55,27 +54,22 @@ class BannerDisplay:
             self._notifier.withdraw(handle)
 
     def _follow(self, banner: Banner) -> None:
-        with suppress(OSError):
-            self._notifier.recall(banner.location)
+        self._notifier.recall(banner.location)
         self._on_click(banner.session)
         self._withdraw(banner.id)
 
 
 def problem() -> tuple[str, str] | None:
     """Why banners can't be shown here, and the fix."""
-    return _backend().problem()
+    return backend().problem()
 
 
 def unregister() -> None:
     """Take our name and logo back from the system."""
-    _backend().unregister()
+    backend().unregister()
 
 
 def _card(banner: Banner) -> Card:
     lines = (banner.title, banner.kind, banner.app, banner.hint)
     title, *body = (UNPRINTABLE.sub(" ", line) for line in lines)
     return Card(title, "\n".join(filter(None, body)), banner.location, stays=banner.waiting)
-
-
-def _backend() -> Backend:
-    return cast(Backend, system.load("banners"))

@@ -1,8 +1,9 @@
 """What each system's `banners` module provides."""
 
 import os
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, cast
 
+from a4agent_cli.desktop import system
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.locations import Location
 
@@ -31,9 +32,9 @@ class Notifier(Protocol):
         """The handles clicked since the last call."""
         return []
 
-    def recall(self, location: Location) -> None:
-        """Bring the agent's window to the front."""
-        return
+    def recall(self, location: Location) -> bool:
+        """Bring the agent's window to the front. Returns whether there is such a window."""
+        return False
 
     def flash(self, location: Location) -> None:
         """Make the agent's window ask for attention."""
@@ -47,3 +48,7 @@ class Backend(Protocol):
     def notifier(self, home: Home) -> Notifier: ...
     def problem(self) -> tuple[str, str] | None: ...
     def unregister(self) -> None: ...
+
+
+def backend() -> Backend:
+    return cast(Backend, system.load("banners"))

@@ -1,9 +1,12 @@
 """Is the user there? Every hook imports this, so each source is imported only once it is asked."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable, Mapping
 from typing import Protocol, TypeVar, cast
 
-from a4agent_cli.desktop import system, terminal
+from a4agent_cli import other_programs
+from a4agent_cli.desktop import system, terminal, tmux
+from a4agent_cli.store import locations
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.locations import Location
 
@@ -13,39 +16,73 @@ T = TypeVar("T")
 class Desk(Protocol):
     """A system's own screen and keyboard."""
 
-    def locate(self) -> Location: ...
-    def idle_seconds(self, location: Location) -> float | None: ...
-    def is_locked(self, location: Location) -> bool: ...
+    def locate(self, pid: int, environment: Mapping[str, str]) -> Location: ...
+    def idle_seconds(self, home: Home, location: Location) -> float | None: ...
+    def is_locked(self, home: Home, location: Location) -> bool: ...
 
 
 def locate(pid: int = 0) -> Location:
-    """Where this process's terminal is."""
-    in_terminal = terminal.locate()
+    """Where the terminal of that process is, or by default that of this one."""
+    environment = other_programs.environment_of(pid) if pid else os.environ
+    pid = pid or os.getpid()
+    in_terminal = terminal.locate(pid, environment)
     if in_terminal.ssh:
         return in_terminal
-    return _desk().locate()._replace(tmux=in_terminal.tmux)
+    return _desk().locate(pid, environment)._replace(tmux=in_terminal.tmux, pane=in_terminal.pane)
 
 
 def idle_seconds(home: Home, location: Location, away_after: float = system.FOR_EVER) -> float | None:
-    """Seconds since the last input: infinite if locked or detached, None if nothing tells.
+    """Seconds since the last input on this machine: infinite if locked or detached, None if nothing tells.
 
+    The keyboards at `location` count from now on, whoever asks.
     Past `away_after` the user is away whether or not the screen is locked, which saves asking.
     """
-    if location.ssh:
-        return _ask(terminal.idle_seconds, location)
+    own = _keyboards(location)
+    for keyboard in own:
+        locations.remember(home, keyboard)
+    keyboards = own | locations.known(home)
+    terminals = {each for each in keyboards if each.tmux or each.terminal}
+    in_terminal = _least(_ask(terminal.idle_seconds, each) for each in terminals)
+    at_desk = _least(_idle_at_desk(home, each, in_terminal, away_after) for each in keyboards - terminals)
+    return in_terminal if at_desk is None else at_desk
+
+
+def pane_idle_seconds(location: Location) -> float | None:
+    """Seconds since input in, or a switch to, that tmux pane: infinite if no client is in it."""
+    return _ask(tmux.pane_idle_seconds, location) if location.pane else None
+
+
+def _keyboards(location: Location) -> set[Location]:
+    """The sources of input at a location, less all that differs between their windows and panes."""
+    keyboards = set()
+    if location.tmux:
+        keyboards.add(Location(tmux=location.tmux))
+    if location.terminal:
+        keyboards.add(Location(terminal=location.terminal, owner=location.owner))
+    if not location.ssh:
+        keyboards.add(location._replace(tmux="", pane="", window=0, owner=0, ancestors=(), bundle=""))
+    return keyboards
+
+
+def _idle_at_desk(home: Home, screen: Location, in_terminal: float | None, away_after: float) -> float | None:
+    """The idle time by one screen and the terminals together. None if that screen adds nothing."""
     desk = _desk()
-    at_desk, in_terminal = _ask(desk.idle_seconds, location), _ask(terminal.idle_seconds, location)
-    if at_desk is not None and in_terminal is not None and in_terminal < at_desk:
-        return in_terminal  # typed from another machine, so the lock here says nothing
-    idle = in_terminal if at_desk is None else at_desk
-    if (idle is None or idle < away_after) and _ask(desk.is_locked, location):
+    at_desk = _ask(desk.idle_seconds, home, screen)
+    idle = _least([at_desk, in_terminal])
+    if at_desk is not None and idle != at_desk:
+        return idle  # typed from another machine, so the lock here says nothing
+    if (idle is None or idle < away_after) and _ask(desk.is_locked, home, screen):
         return system.FOR_EVER
-    return idle
+    return at_desk
 
 
-def _ask(source: Callable[[Location], T], location: Location) -> T | None:
+def _least(idle_times: Iterable[float | None]) -> float | None:
+    return min((idle for idle in idle_times if idle is not None), default=None)
+
+
+def _ask(source: Callable[..., T], *arguments: object) -> T | None:
     try:
-        return source(location)
+        return source(*arguments)
     except Exception:  # a source that fails, in whatever way, tells nothing
         return None
 

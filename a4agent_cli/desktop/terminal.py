@@ -2,43 +2,41 @@
 
 import os
 import time
-from contextlib import suppress
+from collections.abc import Mapping
 
-from a4agent_cli import other_programs
-from a4agent_cli.desktop import system
+from a4agent_cli.desktop import tmux
 from a4agent_cli.desktop.linux import processes
 from a4agent_cli.store.locations import Location
 
 
-def locate() -> Location:
-    is_ssh = bool(os.environ.get("SSH_CONNECTION") or os.environ.get("SSH_TTY"))
-    if tmux := os.environ.get("TMUX"):
-        return Location(ssh=is_ssh, tmux=tmux.rsplit(",", 2)[0])  # socket, server's pid, session
-    if is_ssh:
-        return Location(ssh=True, terminal=_ssh_terminal() or "")
-    return Location()
+def locate(pid: int, environment: Mapping[str, str]) -> Location:
+    is_ssh = bool(environment.get("SSH_CONNECTION") or environment.get("SSH_TTY"))
+    if server := environment.get("TMUX"):
+        socket = server.rsplit(",", 2)[0]  # the server's pid and the session follow it
+        return Location(ssh=is_ssh, tmux=socket, pane=environment.get("TMUX_PANE", ""))
+    return _locate_ssh_terminal(pid, environment) if is_ssh else Location()
 
 
 def idle_seconds(location: Location) -> float | None:
     if location.tmux:
-        clients = other_programs.output_of(
-            "tmux", "-S", location.tmux, "list-clients", "-F", "#{client_activity}", timeout=1
-        )
-        last_input = max(map(float, clients.split()), default=-system.FOR_EVER)
-    elif location.terminal:
-        last_input = os.stat(location.terminal).st_atime
-    else:
-        return None
-    return max(0.0, time.time() - last_input)
-
-
-def _ssh_terminal() -> str | None:
-    """SSH_TTY is missing under an editor's remote terminal, and stale under mosh and GNU screen."""
-    named = os.environ.get("SSH_TTY", "")
-    if os.path.exists(named) and "STY" not in os.environ:
-        return named
-    for pid in processes.ancestors():
-        with suppress(OSError):
-            if (device := os.readlink(f"/proc/{pid}/fd/0")).startswith("/dev/pts/"):
-                return device
+        return tmux.idle_seconds(location)
+    if is_open(location):
+        return max(0.0, time.time() - os.stat(location.terminal).st_atime)
     return None
+
+
+def is_open(location: Location) -> bool:
+    """Once an SSH terminal has closed, its device is given to another."""
+    if location.owner:
+        return processes.terminal_of(location.owner) == location.terminal
+    return os.path.exists(location.terminal)
+
+
+def _locate_ssh_terminal(pid: int, environment: Mapping[str, str]) -> Location:
+    """SSH_TTY is missing under an editor's remote terminal, and stale under mosh and GNU screen."""
+    # For each terminal, nearest first, the oldest process in it.
+    shells = {device: each for each in processes.lineage(pid) if (device := processes.terminal_of(each))}
+    device = environment.get("SSH_TTY", "")
+    if not os.path.exists(device) or "STY" in environment:
+        device = next(iter(shells), "")
+    return Location(ssh=True, terminal=device, owner=shells.get(device, 0))

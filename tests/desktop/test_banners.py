@@ -19,7 +19,7 @@ def notifier(monkeypatch):
     """A system whose handle for a banner is its title."""
     fake = mock.Mock(Notifier, show=mock.Mock(side_effect=lambda card: card.title))
     fake.clicks.return_value = []
-    monkeypatch.setattr(banners, "_backend", lambda: mock.Mock(notifier=lambda home: fake))
+    monkeypatch.setattr(banners, "backend", lambda: mock.Mock(notifier=lambda home: fake))
     return fake
 
 
@@ -71,7 +71,7 @@ def test_a_banner_replaces_an_earlier_one_with_its_id(home, notifier):
 
 def test_a_click_is_reported_once_even_if_the_window_is_gone(home, notifier):
     clicked = []
-    notifier.recall.side_effect = notifier.flash.side_effect = OSError
+    notifier.recall.return_value = False
     screen = show(home, banner(title="ours", location=Location(window=7)), on_click=clicked.append)
     notifier.clicks.return_value = ["somebody else's", "ours", "ours"]
     screen.tick()

@@ -45,7 +45,7 @@ def test_the_sources_together(monkeypatch, at_desk, locked, in_terminal, idle):
     desk = SimpleNamespace(idle_seconds=told(at_desk), is_locked=told(locked))
     monkeypatch.setattr(presence, "_desk", lambda: desk)
     monkeypatch.setattr(terminal, "idle_seconds", told(in_terminal))
-    assert presence.idle_seconds(Home(), Location()) == idle
+    assert presence.idle_seconds(Home(), Location(tmux="socket")) == idle
 
 
 def test_the_lock_is_not_asked_for_once_the_user_is_away_anyway(monkeypatch):

@@ -64,8 +64,8 @@ class Freedesktop(Notifier):
         self._signals.clear()
         return clicked
 
-    def recall(self, location: Location) -> None:
-        _on_window(location, x11.Display.activate)
+    def recall(self, location: Location) -> bool:
+        return _on_window(location, x11.Display.activate)
 
     def flash(self, location: Location) -> None:
         _on_window(location, x11.Display.demand_attention)
@@ -115,8 +115,10 @@ def _abilities(bus: Bus) -> list[str] | None:
     return None
 
 
-def _on_window(location: Location, act: Callable[[x11.Display, int], None]) -> None:
-    if location.display:
-        with x11.connect(location) as display:
-            if window := location.window or display.window_of(location.ancestors):
-                act(display, window)
+def _on_window(location: Location, act: Callable[[x11.Display, int], None]) -> bool:
+    """Returns whether the window is still there."""
+    with suppress(OSError), x11.connect(location) as display:
+        if window := location.window or display.window_of(location.ancestors):
+            act(display, window)
+            return True
+    return False

@@ -1,40 +1,42 @@
 """Idle time from X11 or GNOME; the lock from a screen saver or logind."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 
 from a4agent_cli.desktop.linux import processes
+from a4agent_cli.store.home import Home
 from a4agent_cli.store.locations import Location
 
 SCREEN_SAVERS = ("gnome", "freedesktop", "cinnamon", "mate", "xfce")
 
 
-def locate() -> Location:
-    display = os.environ.get("DISPLAY", "")
-    wayland = os.environ.get("WAYLAND_DISPLAY", "")
+def locate(pid: int, environment: Mapping[str, str]) -> Location:
+    display = environment.get("DISPLAY", "")
+    wayland = environment.get("WAYLAND_DISPLAY", "")
     if not (display or wayland):
         return Location()
-    window_id = os.environ.get("WINDOWID", "")
+    window_id = environment.get("WINDOWID", "")
     window = int(window_id) if window_id.isdecimal() else 0
     return Location(
         display=display,
-        xauthority=os.environ.get("XAUTHORITY", ""),
-        wayland=wayland,
-        login=os.environ.get("XDG_SESSION_ID", ""),
-        bus=session_bus() or "",
+        xauthority=environment.get("XAUTHORITY", ""),
+        wayland=os.path.join(environment.get("XDG_RUNTIME_DIR", ""), wayland) if wayland else "",
+        login=environment.get("XDG_SESSION_ID", ""),
+        bus=session_bus(environment),
         window=window,
-        ancestors=() if window else tuple(processes.ancestors()),
+        ancestors=() if window else tuple(processes.lineage(pid)),
     )
 
 
-def session_bus() -> str | None:
-    if address := os.environ.get("DBUS_SESSION_BUS_ADDRESS"):
+def session_bus(environment: Mapping[str, str] = os.environ) -> str:
+    if address := environment.get("DBUS_SESSION_BUS_ADDRESS"):
         return address
-    runtime = os.environ.get("XDG_RUNTIME_DIR")
-    return f"unix:path={runtime}/bus" if runtime and os.path.exists(f"{runtime}/bus") else None
+    runtime = environment.get("XDG_RUNTIME_DIR")
+    return f"unix:path={runtime}/bus" if runtime and os.path.exists(f"{runtime}/bus") else ""
 
 
-def idle_seconds(location: Location) -> float | None:
+def idle_seconds(home: Home, location: Location) -> float | None:
     if location.wayland:  # there X11 sees only the input that goes to its own windows
         return _gnome_idle_seconds(location.bus) if location.bus else None
     if location.display:
@@ -45,7 +47,7 @@ def idle_seconds(location: Location) -> float | None:
     return None
 
 
-def is_locked(location: Location) -> bool:
+def is_locked(home: Home, location: Location) -> bool:
     if location.bus and _screen_saver_is_on(location.bus):
         return True
     return bool(location.login) and _login_is_locked(location.login)

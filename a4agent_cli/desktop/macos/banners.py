@@ -7,6 +7,7 @@ from a4agent_cli import other_programs
 from a4agent_cli.desktop import system
 from a4agent_cli.desktop.notifier import Card, Notifier
 from a4agent_cli.store.home import Home
+from a4agent_cli.store.locations import Location
 
 TIMEOUT = 5
 APPLESCRIPT = "on run a\ndisplay notification (item 2 of a) with title (item 1 of a)\nend run"
@@ -29,6 +30,11 @@ class NotificationCenter(Notifier):
 
     def withdraw(self, handle: str) -> None:
         _terminal_notifier("-remove", handle)
+
+    def recall(self, location: Location) -> bool:
+        if location.bundle:
+            other_programs.output_of("open", "-b", location.bundle, timeout=TIMEOUT)
+        return bool(location.bundle)
 
 
 def notifier(home: Home) -> Notifier:

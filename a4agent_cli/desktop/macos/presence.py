@@ -1,9 +1,10 @@
 """Idle time and the lock, from Core Graphics."""
 
-import os
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
+from a4agent_cli.store.home import Home
 from a4agent_cli.store.locations import Location
 
 TERMINALS = {
@@ -19,17 +20,17 @@ ANY_INPUT = 0xFFFFFFFF
 UTF8 = 0x08000100
 
 
-def locate() -> Location:
-    bundle = os.environ.get("__CFBundleIdentifier") or TERMINALS.get(os.environ.get("TERM_PROGRAM", ""))  # noqa: SIM112
+def locate(pid: int, environment: Mapping[str, str]) -> Location:
+    bundle = environment.get("__CFBundleIdentifier") or TERMINALS.get(environment.get("TERM_PROGRAM", ""))
     return Location(bundle=bundle or "")
 
 
-def idle_seconds(location: Location) -> float | None:
+def idle_seconds(home: Home, location: Location) -> float | None:
     graphics, _ = _frameworks()
     return float(graphics.CGEventSourceSecondsSinceLastEventType(HID_SYSTEM_STATE, ANY_INPUT))
 
 
-def is_locked(location: Location) -> bool:
+def is_locked(home: Home, location: Location) -> bool:
     graphics, foundation = _frameworks()
     if not (login := graphics.CGSessionCopyCurrentDictionary()):
         return False

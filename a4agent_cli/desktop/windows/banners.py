@@ -43,8 +43,8 @@ class Toasts(Notifier):
     def clicks(self) -> list[Any]:
         return [self._clicked.popleft() for _ in range(len(self._clicked))]
 
-    def recall(self, location: Location) -> None:
-        window.recall(location)
+    def recall(self, location: Location) -> bool:
+        return window.recall(location)
 
     def flash(self, location: Location) -> None:
         window.flash(location)

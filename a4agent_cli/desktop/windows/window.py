@@ -1,6 +1,7 @@
 """Finding, recalling and flashing the agent's window."""
 
 import ctypes
+import os
 import sys
 from collections.abc import Iterator
 from ctypes import byref, sizeof
@@ -24,22 +25,24 @@ class _Flash(ctypes.Structure):
     _fields_ = (("size", UINT), ("window", HWND), ("flags", DWORD), ("count", UINT), ("period", DWORD))
 
 
-def find() -> Location:
+def find(pid: int) -> Location:
     """The console's window, or else that of the nearest ancestor that shows one, such as an editor."""
-    window = _shown(_kernel32.GetConsoleWindow())
+    window = _shown(_kernel32.GetConsoleWindow()) if pid == os.getpid() else 0
     if not window:
         topmost = {_owner(each): shown for each in reversed(_top_level()) if (shown := _shown(each))}
         topmost.pop(_owner(_user32.GetShellWindow()), None)  # Explorer is everybody's ancestor
-        window = next((topmost[pid] for pid in _ancestors() if pid in topmost), 0)
+        window = next((topmost[each] for each in _lineage(pid) if each in topmost), 0)
     return Location(window=window, owner=_owner(window)) if window else Location()
 
 
-def recall(location: Location) -> None:
-    if window := _still_open(location):
-        if _user32.IsIconic(window):
-            _user32.ShowWindow(window, RESTORE)
-        _user32.SetForegroundWindow(window)
-        flash(location)  # in case Windows has refused that to a background process
+def recall(location: Location) -> bool:
+    if not (window := _still_open(location)):
+        return False
+    if _user32.IsIconic(window):
+        _user32.ShowWindow(window, RESTORE)
+    _user32.SetForegroundWindow(window)
+    flash(location)  # in case Windows has refused that to a background process
+    return True
 
 
 def flash(location: Location) -> None:
@@ -76,13 +79,13 @@ def _top_level() -> list[int]:
     return windows
 
 
-def _ancestors() -> Iterator[int]:
-    """psutil would take a snapshot of every process at each step."""
-    pid = _kernel32.GetCurrentProcessId()
+def _lineage(pid: int) -> Iterator[int]:
+    """That process, its parent, and so on. psutil would take a snapshot of every process at each step."""
     for _ in range(MOST_ANCESTORS):
+        yield pid
         if not (process := HANDLE(_kernel32.OpenProcess(QUERY_LIMITED_INFORMATION, False, pid))):
             return
         basics = (ctypes.c_size_t * 6)()  # PROCESS_BASIC_INFORMATION, which ends with the parent's pid
         _ntdll.NtQueryInformationProcess(process, 0, basics, sizeof(basics), None)
         _kernel32.CloseHandle(process)
-        yield (pid := basics[-1])
+        pid = basics[-1]

@@ -2,9 +2,11 @@
 
 import atexit
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 
+from a4agent_cli.store.home import Home
 from a4agent_cli.store.locations import Location
 
 FIRST_REPORT_TIMEOUT = 3
@@ -36,15 +38,15 @@ public static class Desk {
 """
 
 
-def locate() -> Location:
+def locate(pid: int, environment: Mapping[str, str]) -> Location:
     return Location()
 
 
-def idle_seconds(location: Location) -> float | None:
+def idle_seconds(home: Home, location: Location) -> float | None:
     return _reporter(minute=int(time.monotonic() // 60)).latest()
 
 
-def is_locked(location: Location) -> bool:
+def is_locked(home: Home, location: Location) -> bool:
     return False  # the reports count a lock as endless idleness
 
 
