@@ -132,6 +132,7 @@ class Event(NamedTuple):
     may_be_known: bool = False  # a second signal of a prompt: dropped if the session is waiting already
     said_before: Callable[[], str] = str  # the agent's last words before a request, read only for `more`
     terminal_pid: int = 0  # a process in the session's terminal, where ours was not started from there
+    happened_at: float = 0  # set where an engine's hooks can overtake each other
     takes_stop: bool = False  # the verdict `stop` can be rendered, and ends the turn
     takes_reply: bool = False  # the verdict `reply` can be rendered, and reaches the open session
     can_stay: bool = False  # the hook can stay behind for either without holding the engine up

@@ -59,6 +59,8 @@ def _run(home: Home, kind: str, options: dict[str, str]) -> int:
     except (LookupError, TypeError, AttributeError) as error:
         raise Problem(f"stdin is not what {engine.app} sends: {type(error).__name__}: {error}") from None
     if isinstance(event, Detach):
+        if event.payload:
+            data = json.dumps(event.payload).encode()
         this_process.detach(["hook", event.kind, "--engine", engine.id, "--home", home.path], stdin=data)
         return 0
     if isinstance(event, Follow):

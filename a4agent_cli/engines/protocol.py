@@ -19,6 +19,7 @@ class Detach(NamedTuple):
     """The engine must not wait for this payload: parse it again in a detached process, as this kind."""
 
     kind: str
+    payload: Json | None = None  # in place of the original
 
 
 class Follow(NamedTuple):
@@ -66,6 +67,7 @@ class Progress(NamedTuple):
     activity: str = ""  # a tool call, in brief
     session: str = ""
     outcome: Outcome | None = None
+    is_fragment: bool = False  # the text goes on from the line before
 
 
 class Headless(NamedTuple):

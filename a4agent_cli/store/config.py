@@ -96,6 +96,7 @@ class Config:
         "hook.plan_on_timeout", "terminal", _one_of("terminal", "approve"), "What silence means for a plan"
     )
     _opencode = Setting("hook.opencode", False, SWITCH, "The daemon follows OpenCode")
+    _kilo = Setting("hook.kilo", False, SWITCH, "The daemon follows Kilo Code")
     replies = Setting("reply.enabled", False, SWITCH, "Typed text continues a finished session")
     _language = Setting("language", "", _one_of("en", "zh"), "Of notifications and buttons")
 

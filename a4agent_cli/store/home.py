@@ -17,6 +17,9 @@ CONTENTS = (
         "notify-queue",
     ),
     *(
+        "copilot",
+        "desk-notes",
+        "locations",
         "inbox",
         "installs",
         "locks",
