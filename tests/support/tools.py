@@ -43,6 +43,11 @@ PINNED = {
     "codebuddy": Tool("npm", "@tencent-ai/codebuddy-code", "2.192.0", ".bin/codebuddy"),
     "qwen": Tool("npm", "@qwen-code/qwen-code", "0.24.4", ".bin/qwen"),
     "dsh": Tool("pypi", "deepseek-harness-runtime-bin", "0.2.1rc2", "bin/dsh"),
+    "copilot": Tool("npm", "@github/copilot", "1.0.102", f"@github/copilot-{SYSTEM}/copilot"),
+    "kilo": Tool("npm", "@kilocode/cli", "7.7.7", f"@kilocode/cli-{SYSTEM}/bin/kilo"),
+    "gemini": Tool("npm", "@google/gemini-cli", "0.72.0", ".bin/gemini"),
+    "kimi": Tool("npm", "@moonshot-ai/kimi-code", "2.11.1", ".bin/kimi"),
+    "pi": Tool("npm", "@earendil-works/pi-coding-agent", "1.11.0", ".bin/pi"),
 }
 ANY_VERSION = ("ntfy", "tmux")  # one that is on PATH will do
 
