@@ -1,6 +1,7 @@
-"""A scripted model on loopback that speaks Anthropic Messages, OpenAI Responses and Chat Completions."""
+"""A scripted model on loopback. It speaks Messages, Responses, Chat Completions and Gemini's protocol."""
 
 import json
+import re
 import secrets
 import threading
 from contextlib import suppress
@@ -15,6 +16,12 @@ TITLE = "Scripted title"
 class Call(NamedTuple):
     tool: str
     arguments: dict
+
+
+class Script(NamedTuple):
+    """JavaScript for Codex's `exec` tool, from which its models call most other tools."""
+
+    source: str
 
 
 class Failure(NamedTuple):
@@ -55,9 +62,9 @@ class Model(ThreadingHTTPServer):
     def reply_to(self, request):
         if request.get("text", {}).get("format"):
             return json.dumps({"title": TITLE})
-        if "messages" in request and not request.get("tools"):
+        if "input" not in request and not request.get("tools"):
             return TITLE
-        conversation = request.get("messages") or request["input"]
+        conversation = request.get("messages") or request.get("contents") or request["input"]
         told = "\n".join(_strings([item for item in conversation if not _from_model(item)]))
         self._heard.append(told)
         prompt = max((each for each in self._scripts if each in told), key=told.rfind, default=None)
@@ -67,7 +74,8 @@ class Model(ThreadingHTTPServer):
 
 
 def _from_model(item):
-    return item.get("role") == "assistant" or item.get("type") == "function_call"
+    is_call = item.get("type") in ("function_call", "custom_tool_call")
+    return is_call or item.get("role") in ("assistant", "model")
 
 
 def _strings(value):
@@ -103,8 +111,13 @@ def _block(step, index, ident):
 
 
 def _responses(step, ident):
-    if isinstance(step, Call):
-        item = {"type": "function_call", "call_id": f"call_{ident}", **_function(step)}
+    if isinstance(step, Script):
+        item = {"type": "custom_tool_call", "call_id": f"call_{ident}", "name": "exec", "input": step.source}
+    elif isinstance(step, Call):
+        namespace, _, name = step.tool.rpartition(".")  # such as collaboration.spawn_agent
+        item = {"type": "function_call", "call_id": f"call_{ident}", **_function(step), "name": name}
+        if namespace:
+            item["namespace"] = namespace
     else:
         content = [{"type": "output_text", "text": step}]
         item = {"type": "message", "id": f"msg_{ident}", "role": "assistant", "content": content}
@@ -126,6 +139,16 @@ def _completions(step, ident):
     return "".join(f"data: {chunk}\n\n" for chunk in [*chunks, "[DONE]"])
 
 
+def _gemini(step, ident):
+    if isinstance(step, Call):
+        parts = [{"functionCall": {"name": step.tool, "args": step.arguments}}]
+    else:
+        parts = [{"text": step[: len(step) // 2]}, {"text": step[len(step) // 2 :]}]  # as it streams
+    candidates = [{"content": {"role": "model", "parts": [part]}} for part in parts]
+    candidates[-1]["finishReason"] = "STOP"
+    return "".join(f"data: {json.dumps({'candidates': [each]})}\n\n" for each in candidates)
+
+
 def _function(step):
     return {"name": step.tool, "arguments": json.dumps(step.arguments)}
 
@@ -134,13 +157,18 @@ def _named(*events):
     return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
 
 
-PROTOCOLS = {"messages": _messages, "responses": _responses, "completions": _completions}
+PROTOCOLS = {
+    "messages": _messages,
+    "responses": _responses,
+    "completions": _completions,
+    "streamGenerateContent": _gemini,
+}
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        stream = PROTOCOLS.get(self.path.partition("?")[0].rpartition("/")[2])
+        stream = PROTOCOLS.get(re.split("[/:]", self.path.partition("?")[0])[-1])
         step = self.server.reply_to(json.loads(body)) if stream else Failure("No such endpoint", 404)
         if isinstance(step, Failure):
             error = {"type": "error", "error": {"type": "invalid_request_error", "message": step.message}}

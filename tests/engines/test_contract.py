@@ -8,8 +8,7 @@ import pytest
 from a4agent_cli import engines, hook
 from a4agent_cli.engines.opencode.v1 import V1
 from a4agent_cli.engines.opencode.v2 import V2
-from a4agent_cli.engines.protocol import Detach
-from a4agent_cli.events import Answer, Choice, Finished, Permission, Plan, Question
+from a4agent_cli.events import Answer, Choice, Event, Finished, Permission, Plan, Question
 from a4agent_cli.store.home import Home
 from tests.support.sandbox import PAYLOADS
 
@@ -39,7 +38,7 @@ def captured(engine_id):
 def events(engine):
     for name, payload in captured(engine.id).items():
         event = engine.hook_format.parse(Home(), "permission", {"arguments": {"command": "ls"}, **payload})
-        if event and not isinstance(event, Detach):
+        if isinstance(event, Event):
             yield name, event
 
 
