@@ -1,6 +1,7 @@
 """Running other programs, and looking at their processes."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,6 +10,9 @@ from a4agent_cli.errors import Problem
 
 # Started from a daemon that has no console, a program would open a window of its own.
 NO_WINDOW = 0x08000000 if sys.platform == "win32" and sys.stdout is None else 0
+
+CMD_SYNTAX = '"%!^&|<>\r\n'
+NPM_SHIM_TARGET = r'"%dp0%\\([^"%]+)"\s+%\*'
 
 
 def command_line(pid: int) -> list[str]:
@@ -42,11 +46,10 @@ def output_of(*argv: str, timeout: float) -> str:
     """What a program prints. It gets no input, and a failure is a Problem."""
     import subprocess
 
-    refuse_batch_text(argv)
     program = os.path.basename(argv[0])
     try:
         result = subprocess.run(
-            argv,
+            keeping_text(argv),
             input="",
             capture_output=True,
             encoding="utf-8",
@@ -61,9 +64,30 @@ def output_of(*argv: str, timeout: float) -> str:
     return result.stdout
 
 
-def refuse_batch_text(command: Sequence[str]) -> None:
-    """Windows runs a .cmd file through cmd.exe, where no quoting keeps these characters text."""
-    if command[0].lower().endswith((".cmd", ".bat")) and set("".join(command[1:])) & set('"%!^&|<>\r\n'):
-        raise Problem(
-            f"{command[0]} can't be given a line break or any of \"%!^&|<> safely. Reword the text."
-        )
+def keeping_text(argv: Sequence[str]) -> list[str]:
+    """Windows runs a .cmd file through cmd.exe, where no quoting keeps text from being taken for syntax."""
+    program, *arguments = argv
+    is_batch_file = program.lower().endswith((".cmd", ".bat"))
+    if not (is_batch_file and set("".join(arguments)) & set(CMD_SYNTAX)):
+        return list(argv)
+    if direct := _behind_npm_shim(program):
+        return [*direct, *arguments]
+    raise Problem(f"{program} can't be given a line break or any of \"%!^&|<> safely. Reword the text.")
+
+
+def _behind_npm_shim(shim: str) -> list[str]:
+    """What a .cmd file from npm would start. Empty for any other file."""
+    import shutil
+
+    with open(shim, encoding="utf-8", errors="replace") as file:
+        script = file.read()
+    if not (match := re.search(NPM_SHIM_TARGET, script)):
+        return []
+    folder = os.path.dirname(shim)
+    target = os.path.join(folder, *match[1].split("\\"))
+    if target.lower().endswith(".exe"):
+        return [target]
+    # With a folder in its name, a program is not looked for in the project.
+    nodes = (shutil.which(os.path.join(each, "node.exe")) for each in (folder, *os.get_exec_path()) if each)
+    node = next(filter(None, nodes), None)
+    return [node, target] if node and '"_prog=node"' in script else []

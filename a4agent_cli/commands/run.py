@@ -1,7 +1,12 @@
 """run."""
 
+import os
+import signal
 import sys
 import threading
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,6 +17,10 @@ from a4agent_cli.events import Finished
 from a4agent_cli.store import config as settings
 from a4agent_cli.store.home import Home
 
+if TYPE_CHECKING:
+    from a4agent_cli.tasks.output import Streams
+
+LAST_WORDS = 2  # seconds to wait for a stderr that nobody reads
 VERDICTS = {"success": "is done", "failed": "failed", "timeout": "timed out", "cancelled": "was cancelled"}
 
 
@@ -33,7 +42,6 @@ def run(home: Home, timeout: float | None, engine: str | None, words: tuple[str,
     """
     from a4agent_cli import tasks
     from a4agent_cli.relay import relay
-    from a4agent_cli.tasks.output import Streams
 
     if engine and len(words) > 1 and any(word.startswith("--") for word in words):
         raise click.UsageError("Put options before the prompt, and the prompt in quotes.")
@@ -41,14 +49,67 @@ def run(home: Home, timeout: float | None, engine: str | None, words: tuple[str,
         raise click.UsageError("The prompt is empty.")
     settings.load(home)  # a broken config should show now, not after hours of work
     task = tasks.of_engine(engines.get(engine), " ".join(words)) if engine else tasks.of_command(list(words))
-    cancel = threading.Event()
-    this_process.on_ending_signal(cancel.set)
+    streams = _own_streams()
+    signals = _Signals()
 
-    event, exit_code = tasks.run(home, task, Streams(sys.stdout.buffer, sys.stderr.buffer), timeout, cancel)
+    event, exit_code = tasks.run(home, task, streams, timeout, signals.cancel, partial(relay, home))
     assert isinstance(event.what, Finished)
+    ending = event.what
+    remarks = [line for line in ending.text.splitlines()[-1:] if line.startswith(tasks.LOST)]
+    if ending.outcome == "cancelled" and signals.unasked:
+        remarks = [signals.unasked]
+        ending = Finished("failed", f"{ending.text}\n{signals.unasked}".strip(), is_log=True)
     try:
-        relay(home, event)
+        relay(home, event._replace(what=ending))
     except (Problem, OSError) as problem:
-        click.echo(f"a4agent: the ending was not reported: {problem}", err=True)
-    click.echo(f"Task #{event.session.task} {VERDICTS[event.what.outcome]}.", err=True)
+        remarks.append(f"The ending was not reported: {problem}")
+    lines = [f"a4agent: {remark}" for remark in remarks]
+    _say_last(streams, [*lines, f"Task #{event.session.task} {VERDICTS[ending.outcome]}."])
     sys.exit(exit_code)
+
+
+class _Signals:
+    """Any of them ends the task, but only Ctrl-C is known to be the user's wish."""
+
+    def __init__(self) -> None:
+        self.cancel = threading.Event()
+        self.unasked = ""  # what happened, in words
+        for number in this_process.ENDING_SIGNALS:
+            if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # nohup stays nohup
+                signal.signal(number, self._receive)
+
+    def _receive(self, number: int, frame: object) -> None:
+        if self.cancel.is_set():
+            return
+        if number == signal.SIGTERM:
+            self.unasked = "It was ended by SIGTERM."
+        elif number != signal.SIGINT:
+            self.unasked = "Its terminal was closed, or the SSH connection dropped (SIGHUP)."
+        self.cancel.set()
+
+
+def _own_streams() -> "Streams":
+    from a4agent_cli.tasks.forward import unbuffered
+    from a4agent_cli.tasks.output import Streams
+
+    is_piped = sys.stdin and not console.has_keyboard()
+    return Streams(
+        stdout=unbuffered(1) if sys.stdout else None,
+        stderr=unbuffered(2) if sys.stderr else None,
+        stdin=open(0, "rb", buffering=0, closefd=False) if is_piped else None,
+    )
+
+
+def _say_last(streams: "Streams", lines: list[str]) -> None:
+    """Neither a stalled nor a broken stderr may hold up or change the exit."""
+    from a4agent_cli.tasks.forward import write_all
+
+    def write() -> None:
+        with suppress(OSError):
+            if streams.stderr:
+                text = "".join(line + os.linesep for line in lines)
+                write_all(streams.stderr, text.encode(sys.stderr.encoding, errors="replace"))
+
+    writer = threading.Thread(target=write, daemon=True)
+    writer.start()
+    writer.join(LAST_WORDS)

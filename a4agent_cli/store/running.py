@@ -1,41 +1,78 @@
-"""The tasks under way, so that a hook can tell when it fires inside one."""
+"""The tasks under way, so that a hook can tell when it fires inside one, and the phone can stop one."""
 
 import os
 import time
+from typing import NamedTuple
 
-from a4agent_cli.records import Json
+from a4agent_cli import records
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.spool import Spool
 
 VARIABLE = "A4AGENT_TASK"
 STRAGGLERS = 30  # seconds: an engine's last hook may outlive the engine
+STOP = "-stop"  # a request has a file of its own, which no other writer of the record can undo
+
+
+class Run(NamedTuple):
+    number: int = 0
+    pid: int = 0  # of the process that waits for it
+    session: str = ""  # the engine's id, as a hook has seen it
+    ended_at: float = 0
+
+    def is_running(self) -> bool:
+        import psutil
+
+        return not self.ended_at and psutil.pid_exists(self.pid)
 
 
 def begin(home: Home, number: int) -> str:
     """Returns the token to pass on in VARIABLE. Unlike the number, a project's .env can't guess it."""
     token = os.urandom(8).hex()
-    _spool(home).put(token, {"number": number, "pid": os.getpid()})
+    _write(home, token, Run(number, os.getpid()))
     return token
 
 
-def note(home: Home, token: str, **fields: object) -> Json:
-    task = _spool(home).get(token) | fields
-    _spool(home).put(token, task)
-    return task
+def note(home: Home, token: str, *, session: str) -> None:
+    _write(home, token, _read(home, token)._replace(session=session))
+
+
+def end(home: Home, token: str) -> Run:
+    run = _read(home, token)._replace(ended_at=time.time())
+    _write(home, token, run)
+    _spool(home).remove(token + STOP)
+    return run
+
+
+def request_stop(home: Home, number: int) -> bool:
+    """Have that task end as cancelled. Returns whether it was running."""
+    for token in _spool(home).names():
+        run = _read(home, token)
+        if number and run.number == number and run.is_running():
+            _spool(home).claim(token + STOP)
+            return True
+    return False
+
+
+def is_stop_requested(home: Home, token: str) -> bool:
+    return os.path.exists(_spool(home).path(token + STOP))
 
 
 def enclosing(home: Home) -> tuple[str, int]:
     """The token and number of the task that this process is part of; 0 if there is none."""
     token = os.environ.get(VARIABLE, "")
-    if not (token.isalnum() and (task := _spool(home).get(token))):
-        return "", 0
-    if "ended_at" in task:
-        is_current = time.time() - task["ended_at"] < STRAGGLERS
-    else:
-        import psutil
+    run = _read(home, token) if token.isalnum() else Run()
+    has_just_ended = time.time() - run.ended_at < STRAGGLERS
+    if run.number and (has_just_ended or run.is_running()):
+        return token, run.number
+    return "", 0
 
-        is_current = psutil.pid_exists(task["pid"])
-    return (token, task["number"]) if is_current else ("", 0)
+
+def _read(home: Home, token: str) -> Run:
+    return records.decode(Run, _spool(home).get(token))
+
+
+def _write(home: Home, token: str, run: Run) -> None:
+    _spool(home).put(token, records.encode(run))
 
 
 def _spool(home: Home) -> Spool:

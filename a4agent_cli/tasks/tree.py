@@ -6,14 +6,14 @@ from contextlib import suppress
 
 import psutil
 
-GRACE = 2
+KILLING = 2  # seconds after which we give up on a process that can't be killed
 
 
-def end_tree(root: "subprocess.Popen[bytes]", variable: str, token: str) -> None:
+def end_tree(root: "subprocess.Popen[bytes]", variable: str, token: str, grace: float) -> None:
     """Orphans are no longer descendants, but they still have the task's token in their environment."""
-    deadline = time.monotonic() + GRACE
+    deadline = time.monotonic() + grace
     asked: set[psutil.Process] = set()
-    while time.monotonic() < deadline + GRACE and (members := _members(root, variable, token, asked)):
+    while time.monotonic() < deadline + KILLING and (members := _members(root, variable, token, asked)):
         for process in members:
             with suppress(psutil.Error):
                 if time.monotonic() > deadline:

@@ -1,13 +1,20 @@
 """a4agent run, with plain commands and stand-in engines. The real ones are in e2e/."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
+import threading
 
 import psutil
 import pytest
 
+from a4agent_cli import tasks
+from a4agent_cli.engines.protocol import Headless, Progress
+from a4agent_cli.events import Activity, Session
+from a4agent_cli.store import running
+from a4agent_cli.tasks.output import Streams
 from tests.support.sandbox import A4AGENT, bash, payload
 from tests.support.waiting import until
 
@@ -68,15 +75,43 @@ def test_ctrl_c_cancels_it(box, phone):
 
 def test_a_server_left_in_the_background_does_not_hold_the_ending_up(box, phone):
     server = [sys.executable, "-c", "import time\nwhile True: print('tick'); time.sleep(0.05)"]
-    box.run("run", *python(f"import subprocess; subprocess.Popen({server})"))
+    assert box.start("run", *python(f"import subprocess; subprocess.Popen({server})")).wait(20) == 0
     phone.receive("Done")
 
 
-def test_a_reader_that_goes_away_does_not_change_the_ending(box):
-    task = box.start("run", *python("for number in range(200_000): print(number)"))
-    task.stdout.readline()
-    task.stdout.close()
-    assert (task.stderr.read(), task.wait()) == ("Task #1 is done.\n", 0)
+def test_a_stop_from_the_phone_cancels_that_task_alone(box, home):
+    first = box.start("run", *python(STUBBORN_TREE))
+    assert first.stdout.readline() == "ready\n"
+    second = box.start("run", *python("print('ready'); input()"), stdin=subprocess.PIPE)
+    assert second.stdout.readline() == "ready\n"
+
+    assert running.request_stop(home, 1)
+    assert (first.stderr.read(), first.wait()) == ("Task #1 was cancelled.\n", 130)
+    assert second.communicate("\n")[1] == "Task #2 is done.\n"
+    assert [running.request_stop(home, number) for number in (0, 1, 2, 3)] == [False] * 4
+    until(lambda: not box.processes())
+
+
+@pytest.mark.parametrize(
+    ("known", "told", "announced", "ended"),
+    [
+        ("", "", [("task", "starts")], "task"),
+        ("", "new", [("task", "starts"), ("task", "closes")], "claude"),
+        ("old", "old", [("claude", "starts")], "claude"),
+    ],
+)
+def test_a_task_is_announced_under_the_id_that_it_ends_with(box, home, known, told, announced, ended):
+    headless = Headless(None, lambda line: Progress(session=told, outcome="success"))
+    session = Session("claude", "Claude Code", known, str(box.project))
+    task = tasks.Task(session, python("print({})")[1:], headless=headless)
+    events = []
+    ending, _ = tasks.run(home, task, Streams(), None, threading.Event(), events.append)
+
+    activities = {Activity(starts_turn=True): "starts", Activity(closes=True): "closes"}
+    assert [(event.session.engine, activities[event.what]) for event in events] == announced
+    assert {(event.session.task, event.session.pid) for event in events} == {(1, os.getpid())}
+    assert ending.session.engine == ended
+    assert ending.session.id == (told or events[0].session.id)
 
 
 def test_tasks_at_the_same_time_get_their_own_numbers(box):

@@ -1,0 +1,54 @@
+"""What a headless engine says of its run, in lines of JSON."""
+
+import json
+from collections.abc import Callable, Iterator
+
+from a4agent_cli.engines.protocol import Progress
+from a4agent_cli.events import Outcome
+from a4agent_cli.records import Json
+
+LONGEST_LINE = 8 << 20
+
+
+class Report:
+    def __init__(self) -> None:
+        self.said = ""
+        self.error = ""
+        self.session = ""
+        self.outcome: Outcome | None = None
+
+    def render(self, read: Callable[[Json], Progress], chunks: Iterator[bytes]) -> Iterator[bytes]:
+        """Take note of each line, and yield what a person would want to read of it."""
+        for line in _lines(chunks):
+            try:
+                progress = read(json.loads(line))
+            except (ValueError, LookupError, TypeError, AttributeError):
+                if not line.startswith(b"{"):
+                    yield line + b"\n"
+                continue
+            shown = [f"> {call}" for call in progress.activity.splitlines()]
+            if progress.text and progress.text != self.said:  # a result repeats the last message
+                shown.insert(0, progress.text)
+            self._note(progress)
+            yield "".join(f"{text}\n" for text in shown).encode(errors="replace")
+
+    def _note(self, progress: Progress) -> None:
+        self.session = self.session or progress.session
+        self.said = progress.text or self.said
+        if progress.outcome == "failed":
+            self.error = self.said
+        if progress.outcome and self.outcome != "failed":
+            self.outcome = progress.outcome
+
+
+def _lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Overlong lines hold some tool's output. They are cut, and so are no longer JSON."""
+    line = bytearray()
+    for data in chunks:
+        for index, part in enumerate(data.split(b"\n")):
+            if index:
+                yield bytes(line)
+                line.clear()
+            line += part[: LONGEST_LINE - len(line)]
+    if line:
+        yield bytes(line)
