@@ -132,24 +132,55 @@ def test_comments_in_and_below_our_tables_are_kept(installer, file):
 
 
 @pytest.mark.parametrize("action", ["install", "uninstall"])
-def test_our_entries_leave_the_hooks_file_beside_the_config(installer, file, action):
+def test_entries_that_are_in_both_files_leave_the_hooks_file(installer, file, action):
+    installer.install()
     sibling = file.with_name("hooks.json")
     old = {"hooks": [{"type": "command", "command": "a4agent hook stop"}]}
     write(sibling, json.dumps({"hooks": {"Stop": [old, THEIRS, old]}}))
-    assert [entry.ours for entry in installer.entries()] == [True, False, True]
+    assert [entry.ours for entry in installer.entries()][-3:] == [True, False, True]
     assert getattr(installer, action)()[-1].path == str(sibling)
     assert json.loads(read(sibling)) == {"hooks": {"Stop": [{"hooks": []}, THEIRS]}}
 
 
-def test_a_broken_hooks_file_beside_the_config_is_not_in_the_way(installer, file):
-    write(file.with_name("hooks.json"), "{")
+@pytest.mark.parametrize("seed", range(6))
+def test_a_fresh_install_joins_the_users_hooks_in_the_hooks_file_and_stays_there(installer, file, seed):
+    sibling = file.with_name("hooks.json")
+    text = as_saved(Random(seed), json.dumps({"hooks": {"Stop": [THEIRS]}}, indent=2) + "\n")
+    write(sibling, text)
+    assert [edit.path for edit in installer.install()] == [str(sibling)]
+    assert len(ours(installer)) == len(HOOKS)
+    assert not file.exists()
+
+    write(file, their_group("Stop"))
+    assert installer.install() == []
+    installer.uninstall()
+    assert read(sibling) == text
+
+
+def test_entries_in_the_config_stay_there_when_a_hooks_file_appears(installer, file):
+    installer.install()
+    write(file.with_name("hooks.json"), json.dumps({"hooks": {"Stop": [THEIRS]}}))
+    assert installer.install() == []
+
+
+@pytest.mark.parametrize("text", ["{", "{}", "// mine\n" + json.dumps({"hooks": {"Stop": [THEIRS]}})])
+def test_a_hooks_file_that_runs_nothing_is_not_in_the_way(installer, file, text):
+    write(file.with_name("hooks.json"), text)
     round_trip(installer, 'model = "x"\n')
 
 
-def test_the_feature_switch_is_reported(installer, file):
-    assert installer.switched_off() == ""
-    write(file, "[features]\nhooks = false\n")
-    assert installer.switched_off() == "features.hooks"
+@pytest.mark.parametrize(
+    ("features", "switch"),
+    [
+        ("", ""),
+        ("hooks = false", "features.hooks"),
+        ("codex_hooks = false", "features.codex_hooks"),
+        ("codex_hooks = false\nhooks = true", ""),
+    ],
+)
+def test_the_feature_switch_is_reported(installer, file, features, switch):
+    write(file, f"[features]\n{features}\n")
+    assert installer.switched_off() == switch
 
 
 def random_config(random):
