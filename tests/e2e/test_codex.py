@@ -1,12 +1,20 @@
-from tests.e2e.agents.codex import Codex
+"""Codex where only its hooks can be used, and what is alike with and without its daemon."""
+
+from a4agent_cli.engines.codex import ENGINE
+from a4agent_cli.store.home import Home
+from tests.e2e.agents.codex import Codex, CodexWithoutDaemon
 from tests.e2e.checks import gets_withdrawn, heading, hooks_end, kinds_pushed, on
-from tests.e2e.model import Failure
+from tests.e2e.model import Failure, call
 from tests.support.ntfy import labels
 
-pytestmark = on(Codex)
+SEND_BACK_ONCE = """
+if not json.load(sys.stdin)["stop_hook_active"]:
+    print(json.dumps({"decision": "block", "reason": "Run the linter first"}))
+"""
 
 
-def test_doctor_names_the_trust_step_until_it_is_taken(installed, box):
+@on(CodexWithoutDaemon)
+def test_doctor_names_the_trust_step_until_it_is_taken(installed, box, home):
     def faults():
         checks = box.json("doctor")["checks"]
         return [each["fix"] for each in checks if (each["check"], each["status"]) == ("codex", "broken")]
@@ -18,22 +26,50 @@ def test_doctor_names_the_trust_step_until_it_is_taken(installed, box):
     installed.trust()
     assert faults() == []
 
+    installed.configure("features.codex_hooks = false")
+    (fix,) = faults()
+    assert "features.codex_hooks" in fix
+    assert "does not list" in ENGINE.diagnose(home).cause
 
+
+@on(CodexWithoutDaemon)
+def test_hooks_that_join_the_users_own_in_hooks_json_give_one_done_though_that_blocks(
+    installed, model, phone, box
+):
+    box.script("check", SEND_BACK_ONCE)
+    theirs = {"hooks": [{"type": "command", "command": "check"}]}
+    installed.write(".codex/hooks.json", {"hooks": {"Stop": [theirs]}})
+    installed.join()
+    assert "a4agent" not in (box.root / ".codex/config.toml").read_text()
+    assert ENGINE.diagnose(Home()) is None
+
+    model.script("Run the linter first", "It is linted.")
+    installed.open(model.script("Write the parser", "It is written."))
+
+    phone.receive("It is linted.")
+    assert kinds_pushed(phone) == ["Done"]
+
+
+@on(CodexWithoutDaemon)
 def test_the_terminal_asks_when_the_phone_stays_silent(agent, model, phone, box):
     box.configure(hook__timeout=2)
-    terminal = agent.open(model.script("Create a file", agent.touch("yes.txt"), "It is there."))
+    (box.root / "elsewhere").mkdir()
+    touch = agent.touch("yes.txt", workdir="../elsewhere")
+    terminal = agent.open(model.script("Create a file", touch, "It is there."))
     request = phone.receive("touch yes.txt")
+    assert "elsewhere" in request["message"]
 
     terminal.sees("Would you like to run")
     gets_withdrawn(phone, request)
     assert "Hook failed" not in terminal.screen()
-    assert not agent.made("yes.txt")
+    assert not agent.made("../elsewhere/yes.txt")
 
     terminal.press("y")
     phone.receive("It is there.")
-    assert agent.made("yes.txt")
+    assert agent.made("../elsewhere/yes.txt")
 
 
+@on(CodexWithoutDaemon)
 def test_a_failure_under_exec_is_reported_once(agent, model, phone, box):
     prompt = model.script("Try your luck", Failure("The model is out of order"))
     assert box.spawn(["codex", "exec", prompt]).wait(60) == 1
@@ -42,6 +78,7 @@ def test_a_failure_under_exec_is_reported_once(agent, model, phone, box):
     assert kinds_pushed(phone) == ["Failed"]
 
 
+@on(CodexWithoutDaemon)
 def test_an_attempt_whose_retry_succeeds_is_no_failure(agent, model, phone, box):
     agent.open(model.script("Try twice", Failure("A hiccup", status=500), "The second try worked."))
 
@@ -50,6 +87,7 @@ def test_an_attempt_whose_retry_succeeds_is_no_failure(agent, model, phone, box)
     assert kinds_pushed(phone) == ["Done"]
 
 
+@on(CodexWithoutDaemon)
 def test_a_plan_is_told_without_buttons(agent, model, phone):
     terminal = agent.open(model.script("Say hello", "Hello."))
     phone.receive("Hello.")
@@ -60,3 +98,37 @@ def test_a_plan_is_told_without_buttons(agent, model, phone):
     plan = phone.receive("Add a cache")
     assert (heading(plan)[1], labels(plan)) == ("Plan review", [])
     terminal.sees("Implement this plan?")
+
+
+@on(Codex, CodexWithoutDaemon)
+def test_a_goal_and_a_review_each_end_once_under_a_title_of_the_users(agent, model, phone, box):
+    terminal = agent.open(model.script("Say hello", "Hello."))
+    phone.receive("Hello.")
+    complete = call("goals.update_goal", status="complete")
+    terminal.submit(
+        "/goal " + model.script("Pass all tests", "One passes.", "Two pass.", complete, "All pass.")
+    )
+    assert phone.receive("All pass.")["title"] == "Say hello"  # not the name that Codex made up
+
+    terminal.submit("/rename Parser")
+    terminal.submit("/review " + model.script("Look at the parser", "It is sound."))
+    assert phone.receive("It is sound.")["title"] == "Parser"
+    terminal.submit("/review " + model.script("Look again", Failure("The model is out of order")))
+    phone.receive("The model is out of order")
+
+    hooks_end(box)
+    assert kinds_pushed(phone) == ["Done", "Done", "Done", "Failed"]
+
+
+@on(CodexWithoutDaemon)
+def test_an_ephemeral_run_ends_once_even_if_it_answers_in_json(agent, model, phone, box):
+    def run(prompt, *steps):
+        return box.spawn(["codex", "exec", "--ephemeral", model.script(prompt, *steps)]).wait(60)
+
+    assert run("Count the files", Failure("A hiccup", status=500), '{"files": 3}') == 0
+    assert phone.receive('"files"')["title"] == "Count the files"
+    assert run("Try your luck", Failure("The model is out of order")) == 1
+    phone.receive("The model is out of order")
+
+    hooks_end(box)
+    assert kinds_pushed(phone) == ["Done", "Failed"]

@@ -1,21 +1,21 @@
 """Codex's command line: headless runs, replies, and asking whether it trusts our hooks."""
 
 import json
-import os
 from contextlib import suppress
 
-from a4agent_cli import other_programs
-from a4agent_cli.engines.codex.rollout import FOLDER, error_text
+from a4agent_cli import __version__, other_programs
+from a4agent_cli.engines.codex import files
+from a4agent_cli.engines.codex.rollout import error_text
 from a4agent_cli.engines.protocol import Fault, Launch, Progress, text_at
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session
 from a4agent_cli.records import Json
-from a4agent_cli.store.files import is_locked
 from a4agent_cli.store.home import Home
 
 TRUST_STEP = 'Restart Codex and choose "Trust all and continue", or review the hooks with /hooks.'
+CLIENT = {"name": "a4agent", "version": __version__}
 HOOKS_QUERY = (
-    {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "a4agent", "version": "1"}}},
+    {"id": 1, "method": "initialize", "params": {"clientInfo": CLIENT}},
     {"method": "initialized"},
     {"id": 2, "method": "hooks/list", "params": {}},
 )
@@ -28,7 +28,8 @@ def launch(prompt: str, session: Session | None) -> Launch:
 
 
 def read(line: Json) -> Progress:
-    kind, item = line.get("type"), line.get("item", {})
+    kind = line.get("type")
+    item = line.get("item", {})
     if kind == "turn.completed":
         return Progress(outcome="success")
     if kind == "turn.failed":
@@ -40,15 +41,14 @@ def read(line: Json) -> Progress:
     return Progress(session=text_at(line, "thread_id"))
 
 
-def send_reply(home: Home, session: Session, text: str) -> bool:
+def queue(thread: str, text: str) -> bool:
+    """Text for an open thread, which gets it once its turn is over."""
     import shutil
 
-    writer_lock = os.path.join(FOLDER(), "thread-writer-locks", f"{session.id}.lock")
-    if not (is_locked(writer_lock) and (codex := shutil.which("codex"))):
+    codex = shutil.which("codex")
+    if not (codex and files.is_open(thread)):
         return False
-    other_programs.output_of(
-        codex, "queue", "--resume", "--thread", session.id, f"--message={text}", timeout=60
-    )
+    other_programs.output_of(codex, "queue", "--resume", "--thread", thread, f"--message={text}", timeout=60)
     return True
 
 
@@ -56,6 +56,11 @@ def diagnose(home: Home) -> Fault | None:
     from a4agent_cli.install.command import is_ours, split_line
 
     ours = [hook for hook in _listed_hooks() if is_ours(split_line(text_at(hook, "command"), "native"))]
+    if not ours:
+        return Fault(
+            "Codex does not list the hooks, so it never runs them",
+            "Upgrade Codex, and see that neither config.toml nor requirements.toml turns hooks off.",
+        )
     if any(hook["trustStatus"] not in ("trusted", "managed") for hook in ours):
         return Fault("Codex does not trust the hooks yet, so it skips them", TRUST_STEP)
     if not all(hook["enabled"] for hook in ours):
@@ -69,13 +74,16 @@ def _listed_hooks() -> list[Json]:
     import subprocess
     import threading
 
-    if not (codex := shutil.which("codex")):
-        with open(os.path.join(FOLDER(), "config.toml"), "rb") as file:
-            status = "trusted" if b"trusted_hash" in file.read() else "untrusted"
+    codex = shutil.which("codex")
+    if not codex:
+        status = "trusted" if b"trusted_hash" in files.config() else "untrusted"
         return [{"command": "a4agent hook", "trustStatus": status, "enabled": True}]
-    pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
     with subprocess.Popen(
-        [codex, "app-server"], stdin=pipe, stdout=pipe, stderr=nowhere, cwd=FOLDER()
+        [codex, "app-server"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        cwd=files.FOLDER(),
     ) as server:
         assert server.stdin and server.stdout
         watchdog = threading.Timer(15, server.terminate)

@@ -1,0 +1,96 @@
+"""Steering an open session: stopping its turn, and giving it text."""
+
+import os
+from contextlib import suppress
+from typing import Literal
+
+from a4agent_cli.engines.codex import app_server, cli, files, processes
+from a4agent_cli.engines.codex.app_server import Connection, Unavailable
+from a4agent_cli.errors import Problem
+from a4agent_cli.events import Session, State
+from a4agent_cli.records import Json
+from a4agent_cli.store.home import Home
+
+IMPLEMENT = "Implement the plan."  # what the terminal sends for its Yes
+
+
+def stop(home: Home, session: Session) -> Literal["stopped"]:
+    if not processes.is_in_daemon(session.id):
+        raise Problem("Codex can be stopped only where its daemon runs the session. Press Esc in this one.")
+    if not interrupt(session.id):
+        raise Problem("Codex is not working on anything in that session.")
+    return "stopped"
+
+
+def interrupt(thread: str) -> bool:
+    """False if no turn is under way."""
+    with app_server.connect(thread) as connection:
+        try:
+            return _interrupt(connection)
+        except Unavailable:  # one round of a goal has just made way for the next
+            return _interrupt(connection)
+
+
+def _interrupt(connection: Connection) -> bool:
+    turn = _turn_under_way(connection)
+    if turn:
+        connection.call_on_thread("turn/interrupt", turnId=turn)
+    return bool(turn)
+
+
+def send_reply(home: Home, session: Session, text: str) -> bool:
+    try:
+        start_turn(session.id, text)
+    except Unavailable:
+        return cli.queue(session.id, text)
+    return True
+
+
+def start_turn(thread: str, text: str) -> None:
+    """If a turn is under way, the text joins that."""
+    with app_server.connect(thread) as connection:
+        connection.call_on_thread("turn/start", input=_message(text))
+
+
+def steer(thread: str, text: str) -> None:
+    """Add text to the turn under way, and never start one."""
+    with app_server.connect(thread) as connection:
+        turn = _turn_under_way(connection)
+        connection.call_on_thread("turn/steer", expectedTurnId=turn, input=_message(text))
+
+
+def implement_plan(thread: str) -> None:
+    """Leaves Plan mode, and with it the reasoning effort that is set for planning."""
+    with app_server.connect(thread) as connection:
+        about = connection.call_on_thread("thread/read")["thread"]
+        config = connection.call("config/read", cwd=about["cwd"])["config"]
+        settings = {"model": about["model"], "reasoning_effort": config.get("model_reasoning_effort")}
+        mode = {"mode": "default", "settings": settings}
+        connection.call_on_thread("turn/start", input=_message(IMPLEMENT), collaborationMode=mode)
+
+
+def state(home: Home, session: Session) -> State | None:
+    """No hook tells that Codex was closed or killed, or that its daemon was restarted."""
+    with suppress(Unavailable), app_server.connect(session.id, timeout=1) as connection:
+        status = _status(connection)
+        if status["type"] == "active":
+            return "waiting" if status["activeFlags"] else "working"
+        return "failed" if status["type"] == "systemError" else "done"
+    is_ephemeral = bool(session.pid)  # which holds no lock
+    if is_ephemeral or not os.path.isdir(files.path(files.WRITER_LOCKS)):
+        return None
+    return None if files.is_open(session.id) else "done"
+
+
+def _status(connection: Connection) -> Json:
+    return dict(connection.call_on_thread("thread/read")["thread"]["status"])
+
+
+def _turn_under_way(connection: Connection) -> str:
+    if _status(connection)["type"] != "active":
+        return ""
+    return str(connection.call_on_thread("thread/turns/list", limit=1)["data"][0]["id"])
+
+
+def _message(text: str) -> list[Json]:
+    return [{"type": "text", "text": text}]

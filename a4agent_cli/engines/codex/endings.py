@@ -1,0 +1,114 @@
+"""When a turn is really over. Where the hook can't know yet, a detached process watches the transcript."""
+
+import json
+from contextlib import suppress
+
+from a4agent_cli.engines.codex import app_server, control, files, locks, processes, rollout
+from a4agent_cli.engines.codex.app_server import Unavailable
+from a4agent_cli.engines.codex.origin import Origin
+from a4agent_cli.engines.protocol import Relay
+from a4agent_cli.events import Activity, Event, Finished, Plan
+from a4agent_cli.records import Json
+from a4agent_cli.store import log
+from a4agent_cli.store.files import Locked
+from a4agent_cli.store.home import Home
+
+NEXT_ROUND = 10.0  # seconds in which an active goal starts its next turn, if it is going to
+
+
+def needs_watching(origin: Origin) -> bool:
+    """Whether the work may go on after this Stop, or its plan can be answered."""
+    if rollout.newest_turn(origin.transcript).get("turn_id") != origin.turn:
+        return False  # a transcript that we can't read would never tell of the end
+    if files.has_active_goal(origin.root):
+        return True
+    if rollout.plan(origin.transcript, origin.turn) and processes.is_in_daemon(origin.root):
+        return True
+    is_exec = rollout.source(origin.transcript) == "exec"  # its container may not outlive it
+    return files.has_other_stop_hook() and not is_exec
+
+
+def at_stop(origin: Origin, last_message: str) -> Event | None:
+    """The ending of a Stop that needs no watching."""
+    if plan := rollout.plan(origin.transcript, origin.turn):
+        return origin.event(Plan(plan, ends_turn=True), prompt="notify-only")
+    if origin.transcript:
+        return origin.event(Finished("success", last_message))
+    is_throwaway = not origin.runner and _is_json(last_message)  # a title or the like, for Codex itself
+    return None if is_throwaway else origin.event(Finished("success", last_message, turn=origin.turn))
+
+
+def watch_stop(home: Home, origin: Origin, relay: Relay) -> None:
+    """Another hook may send the model back to work, and each round of a goal ends with a Stop."""
+    with suppress(Locked), locks.holding(home, origin.turn):
+        turn = rollout.Turn(origin.transcript, origin.root, origin.turn)
+        end = turn.await_end()
+        ending = _ending(origin, end, end.get("last_agent_message") or "")
+        if not ending:
+            return
+        plan = rollout.plan(origin.transcript, origin.turn)
+        may_go_on = ending.outcome == "success" and not plan and files.has_active_goal(origin.root)
+        if turn.await_next(NEXT_ROUND if may_go_on else 0) in ("goal", "user"):
+            return  # that turn will have an ending of its own
+        if plan:
+            _review_plan(home, origin, turn, Plan(plan, ends_turn=True), relay)
+        else:
+            relay(origin.event(ending))
+
+
+def watch_review(origin: Origin, relay: Relay) -> None:
+    """/review runs in a thread of its own, whose prompt is the only hook that it fires."""
+    turn = rollout.newest_turn(origin.transcript).get("root_turn_id", origin.turn)
+    origin = origin._replace(transcript=files.transcript_of(origin.root), turn=turn)
+    review = rollout.Turn(origin.transcript, origin.root, turn)
+    relay(origin.event(Activity(starts_turn=True)))
+    end = review.await_end()
+    if ending := _ending(origin, end, rollout.last_words(origin.transcript)):
+        relay(origin.event(ending))
+
+
+def await_failure(origin: Origin, attempt_error: str) -> Event | None:
+    """No Stop follows a turn that dies on an API error, but a failed attempt may still be retried."""
+    if origin.transcript:
+        end = rollout.Turn(origin.transcript, origin.root, origin.turn).await_end()
+        error = rollout.error_text(end.get("error") or {})
+    else:  # if the retry worked, the run has reported this turn by the time that it exits
+        processes.await_exit(origin.runner)
+        error = rollout.error_text({"message": attempt_error})
+    return origin.event(Finished("failed", error, turn=origin.turn)) if error else None
+
+
+def _ending(origin: Origin, end: Json, last_message: str) -> Finished | None:
+    """None for a turn that was interrupted, which has a hook of its own."""
+    if end.get("type") != "task_complete":
+        return None
+    if error := rollout.error_text(end.get("error") or {}):
+        return Finished("failed", error, turn=origin.turn)
+    return Finished("success", last_message, turn=origin.turn)
+
+
+def _review_plan(home: Home, origin: Origin, turn: rollout.Turn, plan: Plan, relay: Relay) -> None:
+    def is_settled() -> bool:
+        return turn.has_next() or not files.is_open(origin.root)
+
+    told_only = origin.event(plan, prompt="notify-only")
+    if not app_server.is_reachable(origin.root):
+        relay(told_only)
+        return
+    answer = relay(told_only._replace(prompt="visible", settled=is_settled))
+    if not answer or is_settled():
+        return
+    try:
+        if answer.verdict == "approve":
+            control.implement_plan(origin.root)
+        elif answer.text:
+            control.start_turn(origin.root, answer.text)
+    except Unavailable as problem:
+        log.failure(home, "answering a plan of Codex", problem)
+        relay(told_only)
+
+
+def _is_json(text: str) -> bool:
+    with suppress(ValueError, RecursionError):
+        return isinstance(json.loads(text), dict | list)
+    return False

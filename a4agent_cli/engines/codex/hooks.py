@@ -1,0 +1,137 @@
+"""Codex's hooks. One that waits hides Codex's own prompt, so it does that only if the follower can't."""
+
+import os
+from functools import partial
+from typing import Literal
+
+from a4agent_cli import other_programs
+from a4agent_cli.engines import claude_like, tools
+from a4agent_cli.engines.codex import endings, follower, processes, rollout
+from a4agent_cli.engines.codex.origin import Origin
+from a4agent_cli.engines.protocol import Detach, Follow, text_at
+from a4agent_cli.events import Activity, Answer, Change, Event, Finished, Permission, Question
+from a4agent_cli.records import Json
+from a4agent_cli.store import running
+from a4agent_cli.store.home import Home
+
+RUNNER = "A4AGENT_CODEX_PID"  # tells a detached process, which has no ancestors to look at
+PATCH_HEADERS: dict[str, Literal["edit", "write", "delete"]] = {
+    "*** Add File": "write",
+    "*** Update File": "edit",
+    "*** Delete File": "delete",
+}
+
+
+class HookFormat:
+    def parse(self, home: Home, kind: str, payload: Json) -> Event | Detach | Follow | None:
+        name = payload["hook_event_name"]
+        origin = Origin.of(payload)
+        if kind in ("follow", "failure"):
+            return _detached(home, origin._replace(runner=int(os.environ.get(RUNNER, 0))), payload)
+        if not origin.transcript:
+            origin = origin._replace(runner=_ephemeral_run())
+        if name in ("PermissionRequest", "PreToolUse"):
+            return _request(home, origin, payload)
+        if name == "Stop":
+            if not _is_in_task(home) and endings.needs_watching(origin):
+                return _detach("follow")
+            return endings.at_stop(origin, text_at(payload, "last_assistant_message"))
+
+        is_throwaway = not (origin.transcript or origin.runner)
+        if origin.is_subagent() or is_throwaway:
+            return None
+        if name == "Interrupt":
+            return origin.event(Finished("cancelled", turn="" if origin.transcript else origin.turn))
+        if name == "PostModelRequest":
+            return _model_request(home, origin, payload["status"])
+        if name == "UserPromptSubmit":
+            if rollout.source(origin.transcript) == {"subagent": "review"}:
+                return _detach("follow")
+            return origin.event(Activity(rollout.typed_part(text_at(payload, "prompt")), starts_turn=True))
+        if name == "PostToolUse":
+            return Event(origin.bare_session(), Activity())
+        return None
+
+    def render(self, event: Event, answer: Answer) -> Json:
+        if isinstance(event.what, Question):
+            reason = tools.answers_in_words(event.what, answer)
+            refusal = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+            return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **refusal}}
+        if answer.verdict == "approve":
+            return claude_like.permission_output({"behavior": "allow"})
+        return claude_like.permission_output({"behavior": "deny", "message": tools.denial(answer)})
+
+
+def _detach(kind: str) -> Detach:
+    os.environ[RUNNER] = str(processes.hook_runner())
+    return Detach(kind)
+
+
+def _detached(home: Home, origin: Origin, payload: Json) -> Event | Follow | None:
+    if payload["hook_event_name"] == "Stop":
+        return Follow(partial(endings.watch_stop, home, origin))
+    if payload["hook_event_name"] == "UserPromptSubmit":
+        return Follow(partial(endings.watch_review, origin))
+    if payload.get("status") == "failed":
+        return endings.await_failure(origin, text_at(payload, "error"))
+    return Follow(partial(follower.follow, home, origin))
+
+
+def _ephemeral_run() -> int:
+    """The process of `codex exec --ephemeral`, if that is why there is no transcript; else 0."""
+    runner = processes.hook_runner()
+    return runner if "--ephemeral" in other_programs.command_line(runner) else 0
+
+
+def _is_in_task(home: Home) -> bool:
+    """`a4agent run` has rules of its own for requests and endings, which only a hook's events get."""
+    _, number = running.enclosing(home)
+    return bool(number)
+
+
+def _may_follow(home: Home, origin: Origin) -> bool:
+    return not _is_in_task(home) and processes.is_in_daemon(origin.thread)
+
+
+def _model_request(home: Home, origin: Origin, status: str) -> Detach | None:
+    if status == "failed":
+        return _detach("failure")  # Codex would not retry while we wait
+    # Forms fire no hook, and nor does the start of a goal's turn. But the model speaks before either.
+    if _may_follow(home, origin) and not follower.has_standby(home, origin.thread):
+        return Detach("follow")
+    return None
+
+
+def _request(home: Home, origin: Origin, payload: Json) -> Event | Detach | None:
+    # Codex does not wait for the answer to this tool, so only a hook can hold the turn for it.
+    has_prompt = payload["tool_name"] != "request_user_input_async"
+    if has_prompt and _may_follow(home, origin) and follower.can_follow(home, origin.thread):
+        return Detach("follow")
+    if payload["hook_event_name"] == "PreToolUse":
+        return origin.event(tools.question(payload["tool_input"]["questions"]), prompt="hidden")
+    if rollout.reviews_itself(origin.transcript):
+        return None
+    return origin.event(_permission(origin, payload["tool_name"], payload["tool_input"]), prompt="hidden")
+
+
+def _permission(origin: Origin, tool: str, arguments: Json) -> Permission:
+    if tool == "apply_patch":
+        return tools.file_changes(tool, _changes(arguments["command"]), arguments)
+    call = tools.permission(tool, arguments)
+    if not call.command:
+        return call
+    return call._replace(folder=rollout.working_folder(origin.transcript, call.command))
+
+
+def _changes(patch: str) -> list[Change]:
+    files: list[tuple[Change, list[str]]] = []
+    for line in patch.split("\n"):
+        header, _, path = line.strip().partition(": ")
+        if header in PATCH_HEADERS:
+            files.append((Change(path, kind=PATCH_HEADERS[header]), []))
+        elif header == "*** Move to" and files:
+            change, diff = files.pop()
+            files.append((change._replace(moved_to=path), diff))
+        elif files and line.startswith(("+", "-", " ")):
+            files[-1][1].append(line)
+    return [change._replace(diff="\n".join(diff)) for change, diff in files]
