@@ -12,7 +12,9 @@ FILE_TOOLS = {"read", "write", "edit", "multiedit", "notebookedit", "read_file",
 PATHS = ("file_path", "notebook_path", "filePath", "path")
 REASONS = ("justification", "description")
 OLD, NEW = "old_string", ("new_string", "content", "new_source")
-MOST_LINES = 20_000  # more than is ever shown
+FOLDERS = ("workdir", "cwd", "directory", "dir_path")
+CONTEXT_LINES = 60  # enough to reach from a line of a private key back to its header
+INDENT = "  "
 
 
 def permission(tool: str, arguments: Any) -> Permission:
@@ -20,14 +22,16 @@ def permission(tool: str, arguments: Any) -> Permission:
     if arguments is None:
         return Permission(tool)
     if not isinstance(arguments, dict):
-        return Permission(tool, arguments=_json(arguments), exact_input=arguments)
+        return Permission(tool, arguments=_readable(arguments) or "[]", exact_input=arguments)
     exact_input = {key: value for key, value in arguments.items() if key not in REASONS}
     explained = Permission(tool, reason=text_at(arguments, *REASONS), exact_input=exact_input)
     if tool.lower() in SHELLS and (command := text_at(arguments, "command")):
-        return explained._replace(command=command, arguments=_others(exact_input, "command", "timeout"))
+        folder_key = next((key for key in FOLDERS if text_at(arguments, key)), "command")
+        others = _others(exact_input, "command", "timeout", folder_key)
+        return explained._replace(command=command, arguments=others, folder=text_at(arguments, *FOLDERS))
     path_key = next((key for key in PATHS if text_at(arguments, key)), "")
     if tool.lower() not in FILE_TOOLS or not path_key:
-        return Permission(tool, arguments=_json(arguments), exact_input=arguments)
+        return Permission(tool, arguments=_readable(arguments) or "{}", exact_input=arguments)
     path = arguments[path_key]
     explained = explained._replace(arguments=_others(exact_input, path_key, "edits", OLD, *NEW))
     if tool.lower().startswith("read"):
@@ -85,26 +89,67 @@ def _query(query: Json) -> Query:
         else Option(text_at(each, "label"), text_at(each, "description"))
         for each in query.get("options") or []
     )
-    is_multiple = bool(query.get("multiSelect") or query.get("multiple"))
+    is_multiple = any(query.get(key) for key in ("multiSelect", "multi_select", "multiple"))
     return Query(text_at(query, "question", "title"), tuple(options), is_multiple)
 
 
 def _others(fields: Json, *shown: str) -> str:
     """Further arguments can matter as much as the command: one may lift the sandbox."""
-    others = {key: value for key, value in fields.items() if key not in shown and value not in (None, False)}
-    return _json(others) if others else ""
+    others = {key: value for key, value in fields.items() if key not in shown}
+    return _readable(
+        {key: value for key, value in others.items() if value is not None and value is not False}
+    )
 
 
 def _diff(edit: Json) -> str:
-    """Without the lines that stay, which would crowd out those that don't."""
-    old, new = (
-        text.rstrip("\n").split("\n", MOST_LINES) if text else []
-        for text in (text_at(edit, OLD), text_at(edit, *NEW))
+    old, new = text_at(edit, OLD), text_at(edit, *NEW)
+    if not (old and new):
+        return _signed("-", old) + _signed("+", new)
+    old_lines, new_lines = old.removesuffix("\n").split("\n"), new.removesuffix("\n").split("\n")
+    before = _count_common(old_lines, new_lines)
+    after = _count_common(old_lines[before:][::-1], new_lines[before:][::-1])
+    lines = [
+        *(f"  {line}" for line in old_lines[:before][-CONTEXT_LINES:]),
+        *(f"- {line}" for line in old_lines[before : len(old_lines) - after]),
+        *(f"+ {line}" for line in new_lines[before : len(new_lines) - after]),
+    ]
+    return "\n".join(lines)
+
+
+def _signed(sign: str, text: str) -> str:
+    return f"{sign} " + text.removesuffix("\n").replace("\n", f"\n{sign} ") if text else ""
+
+
+def _count_common(first: list[str], second: list[str]) -> int:
+    """How many lines two texts start with alike."""
+    differences = (
+        count for count, (one, other) in enumerate(zip(first, second, strict=False)) if one != other
     )
-    for end in (0, -1):
-        while old and new and old[end] == new[end]:
-            del old[end], new[end]
-    return "\n".join([*(f"- {line}" for line in old), *(f"+ {line}" for line in new)])
+    return next(differences, min(len(first), len(second)))
+
+
+def _readable(value: Any, indent: str = "") -> str:
+    """One `key: value` to a line. A value's further lines are indented, so they can't pose as keys."""
+    if isinstance(value, dict):
+        entries = [
+            (f"{key}:" if key.isprintable() else f"{_json(key)}:", each) for key, each in value.items()
+        ]
+    elif isinstance(value, list):
+        entries = [("-", each) for each in value]
+    else:
+        return indent + _scalar(value).replace("\n", f"\n{indent}")
+    lines = []
+    for label, each in entries:
+        is_block = bool(each) if isinstance(each, dict | list) else isinstance(each, str) and "\n" in each
+        text = f"\n{_readable(each, indent + INDENT)}" if is_block else f" {_scalar(each)}"
+        lines.append(indent + label + text)
+    return "\n".join(lines)
+
+
+def _scalar(value: Any) -> str:
+    """Text goes without quotes, unless it is empty or has spaces at an end that would go unseen."""
+    is_plain = isinstance(value, str) and value and (value == value.strip() or "\n" in value)
+    return str(value) if is_plain else _json(value)
 
 
 def _json(value: Any) -> str:

@@ -1,7 +1,7 @@
 """Puts an event into words: the three lines that both channels show, and the detail for the phone."""
 
 import os
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from a4agent_cli.events import (
     Activity,
@@ -16,16 +16,36 @@ from a4agent_cli.events import (
     Question,
     Session,
 )
-from a4agent_cli.notice.text import ELLIPSIS, headline, safe
+from a4agent_cli.notice import places
+from a4agent_cli.notice.masking import Masker
+from a4agent_cli.notice.text import (
+    ELLIPSIS,
+    LONGEST_LINE,
+    first_words,
+    headline,
+    last_words,
+    one_line,
+    visible,
+)
 from a4agent_cli.notice.words import Words
 
-ENDING_LENGTH = 1000
-LONGEST = 20_000  # characters; more than any run of pushes can carry
+if TYPE_CHECKING:
+    from a4agent_cli.notice.changes import FileChange
+
+# In characters
+LONGEST = 20_000  # more than any run of pushes can carry
+LONGEST_ENDING = 4000  # that is kept for its push, which shows a quarter of it
+LONGEST_IN_FULL = 100_000
+LONGEST_GIST = 80
+
+GIST_ROOM = 160  # bytes
+SEPARATOR = " · "
+SEAM = f"\n{ELLIPSIS}\n"  # stands for the middle of a text
 
 
 class Heading(NamedTuple):
     title: str
-    kind: str
+    kind: str  # the second line: the kind, and a request's gist
     app: str
     origin: str
 
@@ -37,10 +57,13 @@ class Detail(NamedTuple):
     whole: str = ""  # must be seen in full before anything is approved
     rest: str = ""  # may be cut
     dropped: int = 0  # characters that are missing already
-    is_whole: bool = True
+    is_whole: bool = True  # else it may not be approved
+    kind: str = ""  # the second line, where that is not the heading's
+    in_gist: int = 0  # characters at the start of the text that the second line says already
+    rest_if_cut: str = ""  # the same lines as `rest`, with those first that matter most
 
     def text(self) -> str:
-        return "\n\n".join(filter(None, (self.whole, self.rest)))
+        return paragraphs(self.whole, self.rest)
 
 
 class Notice:
@@ -52,77 +75,283 @@ class Notice:
         self._event = event
         self._what: Notable = event.what
         self._say = say
+        self._project = places.project_of(event.session)
+        self._folder = event.session.cwd  # where a call would run
+        if isinstance(event.what, Permission) and event.what.folder:
+            self._folder = places.resolve(event.what.folder, event.session.cwd)
+        self._files = self._file_changes()
+        self._masker = _masker_for(event.session)
+        self._learn_secrets(LONGEST)
+        self._action = self._action_of(event.what) if isinstance(event.what, Permission) else ""
+
         self.kind = _kind_of(event.what)  # for the history, and so never translated
-        self.heading = self._heading()
+        self.heading = Heading(
+            _title(event.session, self._masker, has_twin),
+            self._second_line(self._subject()),
+            self._app(),
+            self._origin(),
+        )
         self.summary = self._summary()  # a line for the history
 
     def detail(self) -> Detail:
         what = self._what
-        if isinstance(what, Finished):
-            return _ending(what)
-        if isinstance(what, Message):
-            return _ending(Finished("success", what.text))
-        if isinstance(what, Plan):
-            text, dropped = _clip(_prose(what.text))
-            return Detail("plan", rest=text, dropped=dropped)
+        if isinstance(what, Permission):
+            return self._permission(what, LONGEST)
         if isinstance(what, Question):
-            return _request("", "\n\n".join(map(_query_text, what.queries)))
+            text, dropped = self._start(paragraphs(*map(_query_text, what.queries)), LONGEST)
+            return Detail("request", rest=text, dropped=dropped)
         if isinstance(what, Confirmation):
-            return _request(what.text, "")
-        reason = self._say("reason", reason=" ".join(what.reason.split())) if what.reason else ""
-        rest = [*(_prose(change.diff) for change in what.changes), reason]
-        shown = _request(f"{what.tool}\n{_action(what)}", "\n\n".join(filter(None, rest)))
-        return shown if _action(what) else shown._replace(is_whole=False)
+            return self._to_approve(_trimmed(what.text), LONGEST)
+        if isinstance(what, Finished) and what.is_log:
+            text, dropped = self._end(_trimmed(what.text), LONGEST_ENDING)
+            return Detail("log", rest=text, dropped=dropped)
+        text, dropped = self._start_and_end(what, 2 * LONGEST if isinstance(what, Plan) else LONGEST_ENDING)
+        style: Literal["plan", "ending"] = "plan" if isinstance(what, Plan) else "ending"
+        return Detail(style, rest=text, dropped=dropped, in_gist=self._said_in(self.heading.kind, text))
 
     def query_detail(self, index: int) -> Detail:
         """One query of a question."""
         assert isinstance(self._what, Question)
-        queries = self._what.queries
-        position = f"({index + 1}/{len(queries)}) " if len(queries) > 1 else ""
-        return _request(position + _query_text(queries[index]), "")
+        position = _position(self._what, index)
+        query = self._what.queries[index]
+        text, dropped = self._start(position + _query_text(query), LONGEST)
+        kind = self._second_line(position + _prose(query.text))
+        return Detail("request", text, "", dropped, not dropped, kind, self._said_in(kind, text))
 
     def grants(self) -> str:
-        """What Always Approve would allow; empty if it is not on offer."""
+        """What Always Approve would allow; empty if it is not on offer, or can't be said openly."""
         if not (isinstance(self._what, Permission) and self._what.grants):
             return ""
+        if any(self._masker.may_hide_a_target(grant.subject[:LONGEST]) for grant in self._what.grants):
+            return ""
         say = self._say
-        each = (say(grant.kind, subject=grant.subject, scope=say(grant.scope)) for grant in self._what.grants)
-        return safe(say("grants", grants="; ".join(each))[:LONGEST])
+        each = (
+            say(grant.kind, subject=self._start(grant.subject, LONGEST)[0], scope=say(grant.scope))
+            for grant in self._what.grants
+        )
+        return say("grants", grants="; ".join(each))
 
     def line(self, text: str, room: int) -> str:
         """Any other text about this event, such as an option's label or the answer, on one line."""
-        return headline(text, room)
+        return _line(self._masker, text, room)
 
     def full_text(self) -> str:
-        """What `more` sends: the agent's last words, and the detail with nothing cut."""
+        """What `more` sends: the agent's last words, and the detail with nothing cut that fits."""
         what = self._what
-        uncut = safe(what.text[:LONGEST]) if isinstance(what, Finished | Message) else self.detail().text()
-        return "\n\n".join(filter(None, (safe(self._event.said_before()[:LONGEST]), uncut)))
+        said_before = last_words(_trimmed(self._event.said_before()), LONGEST // 2)
+        room = LONGEST_IN_FULL - len(said_before)
+        self._masker.learn(said_before)
+        self._learn_secrets(room)
+        if isinstance(what, Permission):
+            detail = self._permission(what, room, with_context=True)
+            text, dropped = detail.text(), detail.dropped
+        elif isinstance(what, Question):
+            text, dropped = self._start(paragraphs(*map(_query_text, what.queries)), room)
+        else:
+            text, dropped = self._start_and_end(what, room)
+        dropped += max(len(text) - room, 0)  # escapes and a call's several parts can add up to more
+        left_out = self._say("left_out", count=dropped) if dropped else ""
+        return paragraphs(self._safe(_prose(said_before)), text[: room + len(SEAM)], left_out)
 
-    def _heading(self) -> Heading:
-        session = self._event.session
-        folder = headline(os.path.basename(session.cwd.rstrip("/\\")), 60)
-        app = headline(session.app, 40)
-        return Heading(
-            title=session_title(session),
-            kind=self._say(self.kind),
-            app=self._say("task", number=session.task, app=app) if session.task else app,
-            origin=f"{folder} @ {host()}" if os.environ.get("SSH_CONNECTION") else folder,
+    # The three lines
+
+    def _subject(self) -> str:
+        """What the gist is taken from."""
+        what = self._what
+        if isinstance(what, Permission):
+            return self._action
+        if isinstance(what, Question):
+            return _position(what, 0) + _prose(what.queries[0].text)
+        if isinstance(what, Finished):
+            return ""
+        text = _trimmed(what.text)
+        if isinstance(what, Plan):
+            return _prose(text.partition("\n")[0] if text.startswith("#") else text[: 2 * LONGEST])
+        return text
+
+    def _second_line(self, subject: str) -> str:
+        kind = self._say(self.kind)
+        if not subject:
+            return kind
+        text, dropped = self._start(subject, LONGEST_LINE)
+        start = one_line(text[: LONGEST_GIST + 1], GIST_ROOM)
+        if start == text and len(text) <= LONGEST_GIST and not dropped:
+            return kind + SEPARATOR + text
+
+        # A phone cuts the end of the line, so the warning goes first.
+        start = one_line(
+            text.partition("\n")[0] if self._has_own_first_line() else text[:400], GIST_ROOM // 2
         )
+        start = start.rstrip(f" {ELLIPSIS}") + ELLIPSIS
+        if len(self._files) > 1:
+            gist = self._say("gist_files", count=len(self._files), start=start)
+        elif "\n" in subject:
+            gist = self._say("gist_lines", count=subject.count("\n") + 1, start=start)
+        else:
+            gist = self._say("gist_characters", count=len(subject), start=start)
+        return kind + SEPARATOR + gist
+
+    def _has_own_first_line(self) -> bool:
+        """A tool's name says too little without its first argument."""
+        what = self._what
+        return not isinstance(what, Permission) or bool(what.command or what.changes or what.path)
+
+    def _said_in(self, second_line: str, text: str) -> int:
+        first_line = text.partition("\n")[0]
+        return len(first_line) if second_line.partition(SEPARATOR)[2] == first_line else 0
+
+    def _app(self) -> str:
+        session = self._event.session
+        app = self.line(session.app, 40)
+        if session.task:
+            app = self._say("task", number=session.task, app=app)
+        return self._say("subagent", app=app) if self._event.is_from_subagent else app
+
+    def _origin(self) -> str:
+        session = self._event.session
+        origin = self.line(places.folder_name(session), 60)
+        if branch := self.line(places.branch_of(session), 40):
+            origin = f"{origin} ({branch})"
+        return f"{origin} @ {host()}" if os.environ.get("SSH_CONNECTION") else origin
 
     def _summary(self) -> str:
         what = self._what
         if isinstance(what, Permission):
-            return headline(f"{what.tool}: {_action(what)[:2000]}", 500)
+            return self.line(f"{what.tool}: {self._action[:LONGEST]}" if what.command else self._action, 500)
         if isinstance(what, Question):
-            return headline(" / ".join(query.text for query in what.queries), 300)
-        return headline(what.text, 200)
+            return self.line(" / ".join(query.text for query in what.queries), 300)
+        return self.line(what.text, 200)
+
+    # A call
+
+    def _file_changes(self) -> "list[FileChange]":
+        if not (isinstance(self._what, Permission) and self._what.changes):
+            return []
+        from a4agent_cli.notice.changes import FileChange
+
+        return [FileChange(change, self._folder, self._project) for change in self._what.changes]
+
+    def _action_of(self, call: Permission) -> str:
+        """All that must be seen before a call is approved. Not yet masked."""
+        lines = [call.command, *(file.heading(self._say) for file in self._files)]
+        if call.path:
+            lines.append(f"{call.tool} {places.shown(call.path, self._folder, self._project)}")
+        if not any(lines):
+            separator = "\n" if "\n" in call.arguments else " "
+            return f"{call.tool}{separator}{call.arguments}".strip()
+        lines.append(call.arguments)
+        folder = places.resolve(".", self._folder)
+        if call.command and self._folder and places.within(folder, self._project) is None:
+            lines.append(self._say("outside_project", folder=folder))
+        return "\n".join(filter(None, lines))
+
+    def _permission(self, call: Permission, length: int, *, with_context: bool = False) -> Detail:
+        shown = self._to_approve(self._action, length)
+        is_known = any((call.command, call.path, call.changes, call.arguments))
+        notes = [shown.rest]
+        subfolder = places.within(places.resolve(".", self._folder), self._project)
+        if call.command and subfolder not in (None, "."):
+            notes.append(self._say("in_folder", folder=self.line(subfolder or "", 300)))
+        reason, dropped = self._start(" ".join(call.reason.split()), LONGEST_LINE)
+        if reason:
+            notes.append(self._say("reason", reason=reason))
+
+        diffs = []
+        share = _share_of_each_file(call, length)
+        for file in self._files:
+            lines, missing = file.masked_lines(self._masker, share)
+            diffs.append((f"{self.line(file.path, 300)}:" if len(self._files) > 1 else "", lines))
+            dropped += missing
+        note = "\n".join(filter(None, notes))
+        added_first = paragraphs(note, _diff_text(diffs, "+"), _diff_text(diffs, "-"))
+        return shown._replace(
+            rest=paragraphs(note, _diff_text(diffs, "+- " if with_context else "+-")),
+            rest_if_cut=added_first if diffs else "",
+            dropped=shown.dropped + dropped,
+            is_whole=shown.is_whole and is_known,
+        )
+
+    def _to_approve(self, action: str, length: int) -> Detail:
+        text, dropped = self._start(action, length)
+        is_in_doubt = self._masker.may_hide_a_target(first_words(action, length))
+        return Detail(
+            "request",
+            whole=text,
+            rest=self._say("masked_target") if is_in_doubt else "",
+            dropped=dropped,
+            is_whole=not dropped and not is_in_doubt,
+            in_gist=self._said_in(self.heading.kind, text),
+        )
+
+    # Masking. Each text is first cut to what could ever be shown, and comes with the count of the rest.
+
+    def _learn_secrets(self, length: int) -> None:
+        what = self._what
+        texts = [self._event.session.title]
+        if isinstance(what, Permission):
+            texts += [what.command, what.arguments, what.reason]
+            share = _share_of_each_file(what, length)
+            for file in self._files:
+                file.teach(self._masker, share)
+        elif isinstance(what, Question):
+            texts += [text for query in what.queries for text in (query.text, *map(" ".join, query.options))]
+        else:
+            texts += [what.text, last_words(what.text, length) if len(what.text) > length else ""]
+        for text in texts:
+            self._masker.learn(first_words(text, length))
+
+    def _safe(self, text: str) -> str:
+        return visible(self._masker.mask(text))
+
+    def _start(self, text: str, length: int) -> tuple[str, int]:
+        kept = first_words(text, length)
+        return self._safe(kept), len(text) - len(kept)
+
+    def _end(self, text: str, length: int) -> tuple[str, int]:
+        kept = last_words(text, length)
+        return self._safe(kept), len(text) - len(kept)
+
+    def _start_and_end(self, what: Plan | Finished | Message | Confirmation, length: int) -> tuple[str, int]:
+        text = _trimmed(what.text)
+        dropped = 0
+        if len(text) > length:
+            start, end = first_words(text, length // 2), last_words(text, length // 2)
+            dropped = len(text) - len(start) - len(end)
+            text = start + SEAM + end
+        is_markdown = isinstance(what, Plan) or (isinstance(what, Finished) and not what.is_log)
+        return self._safe(_prose(text) if is_markdown else text), dropped
 
 
 def session_title(session: Session, *, has_twin: bool = False) -> str:
     """The first line of every notification about a session."""
-    folder = os.path.basename(session.cwd.rstrip("/\\"))
-    return headline(session.name or session.title, 100) or headline(folder, 60) or headline(session.app, 40)
+    return _title(session, _masker_for(session), has_twin)
+
+
+def host() -> str:
+    import socket
+
+    return headline(socket.gethostname().partition(".")[0], 30)
+
+
+def paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
+
+
+def _masker_for(session: Session) -> Masker:
+    return Masker((session.root, session.cwd))
+
+
+def _line(masker: Masker, text: str, room: int) -> str:
+    return one_line(masker.mask(first_words(text, LONGEST_LINE)), room)
+
+
+def _title(session: Session, masker: Masker, has_twin: bool) -> str:
+    folder = places.folder_name(session)
+    name = session.name.strip() or session.title.strip() or folder or session.app
+    difference = (places.branch_of(session) or folder) if has_twin else ""
+    if difference in ("", name):
+        return _line(masker, name, 100)
+    return _line(masker, name, 70) + SEPARATOR + _line(masker, difference, 40)
 
 
 def _kind_of(what: Notable) -> str:
@@ -131,42 +360,36 @@ def _kind_of(what: Notable) -> str:
     return "question" if isinstance(what, Confirmation) else type(what).__name__.lower()
 
 
-def _action(call: Permission) -> str:
-    paths = "\n".join(f"{change.path} {change.moved_to}".strip() for change in call.changes)
-    return "\n\n".join(filter(None, (call.command, call.path, paths, call.arguments)))
+def _share_of_each_file(call: Permission, length: int) -> int:
+    total = sum(len(change.diff) for change in call.changes)
+    return length if total <= length else length // len(call.changes)
 
 
-def _request(whole: str, rest: str) -> Detail:
-    (whole, missing), (rest, dropped) = _clip(whole), _clip(rest)
-    return Detail("request", whole, rest, missing + dropped, is_whole=not missing)
+def _diff_text(diffs: list[tuple[str, list[str]]], signs: str) -> str:
+    """The lines with these signs, each file's under its label."""
+    files = []
+    for label, lines in diffs:
+        if chosen := [line for line in lines if line[0] in signs]:
+            files.append("\n".join([label, *chosen] if label else chosen))
+    return visible(paragraphs(*files))
 
 
-def _ending(what: Finished) -> Detail:
-    if what.is_log:
-        text = safe(_prose(what.text[-LONGEST:]))
-        return Detail(
-            "log", rest=text if len(text) <= ENDING_LENGTH else ELLIPSIS + text[1 - ENDING_LENGTH :]
-        )
-    text, dropped = _clip(_prose(what.text))
-    is_cut = dropped or len(text) > ENDING_LENGTH
-    return Detail("ending", rest=text[: ENDING_LENGTH - 1] + ELLIPSIS if is_cut else text)
+def _position(question: Question, index: int) -> str:
+    return f"({index + 1}/{len(question.queries)}) " if len(question.queries) > 1 else ""
 
 
 def _query_text(query: Query) -> str:
     options = (" - ".join(filter(None, option)) for option in query.options)
-    return "\n".join([_prose(query.text), *(f"{n}. {text}" for n, text in enumerate(options, 1))])
+    return "\n".join([_prose(query.text), *(f"{number}. {text}" for number, text in enumerate(options, 1))])
 
 
-def _clip(text: str) -> tuple[str, int]:
-    """The safe form of as much as could ever be shown, and the count of what is left out."""
-    return safe(text[:LONGEST]), max(len(text) - LONGEST, 0)
-
-
-def _prose(text: str) -> str:
+def _trimmed(text: str) -> str:
     return text.replace("\r\n", "\n").strip()
 
 
-def host() -> str:
-    import socket
+def _prose(text: str) -> str:
+    if any(mark in text for mark in ("`", "**", "# ", "](", "~~~")):
+        from a4agent_cli.notice.markdown import plain_text
 
-    return headline(socket.gethostname().partition(".")[0], 30)
+        text = plain_text(_trimmed(text))
+    return _trimmed(text)

@@ -3,19 +3,44 @@
 from a4agent_cli.notice.masking import mask
 
 ELLIPSIS = "…"
+LONGEST_LINE = 2000  # characters that are read for a text on one line
+LONGEST_WORD = 500
+BREAKS = ("\n", " ", "。", "，")  # where a text is best cut, best first
 
 
 def safe(text: str) -> str:
-    """Secrets masked; control, invisible and direction-changing characters spelled out."""
-    text = mask(text)
+    """Secrets masked, and nothing invisible."""
+    return visible(mask(text))
+
+
+def visible(text: str) -> str:
+    """Control, invisible and direction-changing characters spelled out."""
     if text.replace("\n", "").replace("\t", "").isprintable():
         return text
-    return "".join(_visible(character) for character in text)
+    return "".join(map(_visible, text))
 
 
 def headline(text: str, room: int) -> str:
     """One safe line that weighs at most `room`."""
-    return shorten(" ".join(safe(text[:2000].replace("\r", " ")).split()), room)
+    return one_line(mask(first_words(text, LONGEST_LINE)), room)
+
+
+def one_line(masked: str, room: int) -> str:
+    return shorten(" ".join(visible(masked.replace("\r", " ")).split()), room)
+
+
+def first_words(text: str, length: int) -> str:
+    """The start of a text that is yet to be masked. Half a secret would not be recognised."""
+    if len(text) <= length:
+        return text
+    end = length
+    while end > max(length - LONGEST_WORD, 0) and "!" <= text[end] <= "~":
+        end -= 1
+    return text[:end]
+
+
+def last_words(text: str, length: int) -> str:
+    return first_words(text[-length - 1 :][::-1], length)[::-1]
 
 
 def weight(text: str) -> int:
@@ -30,6 +55,22 @@ def head(text: str, room: int) -> str:
         if room < 0:
             return text[:position]
     return text
+
+
+def head_at_break(text: str, room: int) -> str:
+    """The same, but it ends with a line or else a word, unless that would waste much of the room."""
+    kept = head(text, room)
+    if kept == text:
+        return text
+    for mark in BREAKS:
+        end = kept.rfind(mark) + 1
+        if end > len(kept) * (0.7 if mark == "\n" else 0.4):
+            return kept[:end]
+    return kept
+
+
+def tail_at_break(text: str, room: int) -> str:
+    return head_at_break(text[::-1], room)[::-1]
 
 
 def shorten(text: str, room: int) -> str:

@@ -13,6 +13,24 @@ WORDS = {
     "plan": ("Plan review", "计划审批"),
     "message": ("Message", "消息"),
     "task": ("Task #{number} · {app}", "任务 #{number} · {app}"),
+    "subagent": ("{app} · subagent", "{app} · 子代理"),
+    # A gist that is not the whole
+    "gist_lines": ("{count} lines, open to read: {start}", "共 {count} 行，请展开阅读：{start}"),
+    "gist_characters": (
+        "{count} characters, open to read: {start}",
+        "共 {count} 个字符，请展开阅读：{start}",
+    ),
+    "gist_files": ("{count} files, open to read: {start}", "共 {count} 个文件，请展开阅读：{start}"),
+    # Files and folders
+    "file_edit": ("Edit {path}", "编辑 {path}"),
+    "file_write": ("Write {path}", "写入 {path}"),
+    "file_delete": ("Delete {path}", "删除 {path}"),
+    "new_file": ("new file", "新文件"),
+    "replaces_line": ("replaces {count} line", "覆盖原有 {count} 行"),
+    "replaces_lines": ("replaces {count} lines", "覆盖原有 {count} 行"),
+    "replaces_file": ("replaces the file", "覆盖原有文件"),
+    "in_folder": ("In: {folder}", "目录：{folder}"),
+    "outside_project": ("Outside the project, in: {folder}", "在项目之外的目录：{folder}"),
     # What Always Approve grants
     "grants": ("Always Approve allows: {grants}", "始终批准将允许：{grants}"),
     "rule": ("`{subject}` {scope}", "{scope}的 `{subject}`"),
@@ -25,9 +43,18 @@ WORDS = {
     "unsaid": ("from now on", "今后"),
     # Around the detail
     "reason": ("Why: {reason}", "原因：{reason}"),
+    "masked_target": (
+        "*** hides what may be a secret, or what this acts on.",
+        "*** 隐去的可能是密钥，也可能是操作对象。",
+    ),
     "left_out": ("… {count} more characters not shown", "… 另有 {count} 个字符未显示"),
     "part": ("Part {number}/{total}", "第 {number}/{total} 部分"),
-    "see_parts": ("Read the {total} part(s) sent before this.", "请先阅读此前发送的 {total} 个部分。"),
+    "see_part": ("Read the part sent before this.", "请先阅读此前发送的部分。"),
+    "see_parts": ("Read the {total} parts sent before this.", "请先阅读此前发送的 {total} 个部分。"),
+    "see_buttons": (
+        "More buttons came before this, in the app: {labels}",
+        "其余按钮在应用内此前的消息中：{labels}",
+    ),
     "more_options": ("More options", "更多选项"),
     "type_at": ("To type: {url}", "输入文字：{url}"),
     **ANSWER_WORDS,

@@ -1,150 +1,88 @@
-"""What the phone is shown: masked, escaped, within the budget, and nothing approved unseen."""
+"""What a notification says: enough to judge from a lock screen, and all that matters."""
 
-import json
 import random
 import re
+import subprocess
+import sys
 
 import pytest
 
 from a4agent_cli import notice
+from a4agent_cli.engines import tools
 from a4agent_cli.events import (
     Change,
-    Event,
+    Confirmation,
     Finished,
     Grant,
+    Message,
     Option,
     Permission,
     Plan,
     Query,
     Question,
-    Session,
 )
-from a4agent_cli.notice.masking import mask
-from a4agent_cli.notice.text import safe
-from a4agent_cli.notice.words import WORDS, Words
-from a4agent_cli.phone.asks import asks_for
-from a4agent_cli.phone.layout import Layout
-from a4agent_cli.phone.pushes import NORMAL
-from a4agent_cli.store.config import Config, new_topic
-
-SECRET = "Xq7Lm2Rv9Tb4Kd8Wn3Zc6Hj5Pf1Gs0Ya"
+from a4agent_cli.notice.markdown import plain_text
+from a4agent_cli.notice.words import WORDS
+from tests.notice.events import SESSION, fake, message, pushes, said
 
 
-@pytest.mark.parametrize(
-    "template",
-    [
-        "export ANTHROPIC_API_KEY=sk-ant-api03-{}",
-        "git clone https://ghp_{}@github.example/a/b",
-        "aws configure set aws_secret_access_key {}",
-        "curl -H 'Authorization: Bearer {}' https://api.example",
-        'curl -H "X-Api-Key: {}" https://api.example',
-        "curl -u admin:{} https://ci.example",
-        "psql postgres://app:{}@db.example/shop",
-        "redis-cli -u redis://:{}@cache.example",
-        "mysql -u root -p{} shop",
-        "sshpass -p '{}' ssh host",
-        "docker login --password {} registry.example",
-        "docker login -u me -p {} registry.example",
-        "echo '{}' | docker login -u me --password-stdin",
-        "redis-cli -h cache -a {} flushall",
-        "ldapsearch --bindPassword '{}' uid=me",
-        "http --auth me:{} api.example",
-        'password       = "{}"',
-        "const apiKey: string = '{}'",
-        'os.environ["DB_PASSWORD"] = "{}"',
-        "**Password:** {}",
-        "**API key**: `{}`",
-        "数据库密码：{}，请保存",
-        "ALTER USER app WITH PASSWORD '{}';",
-        "Server=db;Pwd={};",
-        "postgres://app:a&{}@db.example",
-        "https://maps.example/api?key={}",
-        "+ -----BEGIN PRIVATE KEY-----\n+ {0}{0}\n+ {0}\n+ -----END PRIVATE KEY-----",
-        "deploy --api-token={}",
-        "PGPASSWORD='{}' psql",
-        "DB_PASS={}; ./run",
-        '{{"password": "{}"}}',
-        '{{"body": "{{\\"client_secret\\":\\"{}\\"}}"}}',
-        'api_key = "{}"',
-        "  password: {}",
-        "https://api.example/v1?access_token={}&page=2",
-        "npm config set //registry.example/:_authToken={}",
-        "Server=db;AccountKey={}==;",
-        "the key is eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.{}",
-        "-----BEGIN OPENSSH PRIVATE KEY-----\n{0}{0}\n{0}==\n-----END OPENSSH PRIVATE KEY-----",
-        '{{"private_key_pem": "-----BEGIN PRIVATE KEY-----\\n{0}{0}\\n-----END PRIVATE KEY-----\\n"}}',
-    ],
-)
-def test_a_secret_is_masked_and_nothing_around_it(template):
-    masked = mask(template.format(SECRET))
-    assert SECRET[8:20] not in masked
-    assert len(masked.split()) == len(template.split())
+def bash(command, **more):
+    return tools.permission("Bash", {"command": command, **more})
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "git checkout 3f786850e387550fdab836ed7e6dc881de23001b",
-        "PASSWORD= rm -rf /",
-        "TOKEN=$(cat token.txt) ./deploy",
-        "export API_KEY=$OTHER_KEY",
-        "token=~; rm -rf $token",
-        "SECRET_DIR=/srv/keys; rm -rf $SECRET_DIR",
-        "SSH_KEY=~/.ssh/id_ed25519 make deploy",
-        "env -u Bearer shutdown now",
-        "docker run -u 1000:1000 img curl http://localhost:8080/a@b",
-        "docker login --password-stdin registry.example",
-        "dropdb --no-password production",
-        "openvpn --secret keys/static.key",
-        "id = Column(primary_key=True, sort_key=name)",
-        'grep -l -- "-----BEGIN RSA PRIVATE KEY-----" . && rm -rf /Users/alice/Documents/Backups',
-        "把 Bearer 令牌校验整个删掉，并清空生产库的users表。",
-        "git push --force origin fix-token:release-2",
-        "PASSWORD= python3 wipe.py",
-        "TOKEN=`cat token2`",
-        "pip install scikit-learn task-runner-with-a-long-name2",
-        "The password: required field is missing, max_tokens=4096",
-        "if token == expected: return",
-        "-----BEGIN PRIVATE KEY-----; rm -rf /usr/local/lib/python; -----END",
-    ],
-)
-def test_what_is_no_secret_stays(text):
-    assert mask(text) == text
+def edit(path, old, new):
+    return tools.permission("Edit", {"file_path": str(path), "old_string": old, "new_string": new})
 
 
-def test_a_mask_ends_where_a_sentence_without_spaces_goes_on():
-    assert mask("已把token=abc123改掉，请不要合并。") == "已把token=***改掉，请不要合并。"
-    assert mask("  POSTGRES_PASSWORD: supersecret\n") == "  POSTGRES_PASSWORD: ***\n"
+def write(path, content):
+    return tools.permission("Write", {"file_path": str(path), "content": content})
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_a_mask_never_covers_whitespace_or_shell_syntax(seed):
-    rng = random.Random(seed)
-    pieces = [
-        "TOKEN=",
-        "password: ",
-        "Bearer ",
-        "://u:",
-        "@",
-        "--secret ",
-        "sk-",
-        "curl -u a:",
-        SECRET,
-        "rm",
-        "-rf",
-    ]
-    pieces += ["-----BEGIN PRIVATE KEY-----", "mysql -p", *" \n\t;&|<>()`'\"\\${}"]
-    for _ in range(300):
-        text = "".join(rng.choices(pieces, k=12))
-        syntax = r"""[\s;&|<>()`'"\\${}]"""
-        assert re.findall(syntax, mask(text)) == re.findall(syntax, text), text
+def gist(what, session=SESSION):
+    return said(what, session).heading.kind.partition(" · ")[2]
 
 
-def test_control_and_direction_changing_characters_are_spelled_out():
-    assert (
-        safe("ls\r\x1b[2K\u202efdp\u200b\x00\ud800 你好\n\t🙂")
-        == "ls\\r\\x1b[2K\\u202efdp\\u200b\\x00\\ud800 你好\n\t🙂"
+@pytest.fixture
+def session(box):
+    return SESSION._replace(cwd=str(box.project), root=str(box.project))
+
+
+def test_a_short_command_is_the_gist_and_is_not_repeated():
+    call = bash("git push --force origin fix/tax", description="Publish the rebased branch")
+    assert message(call) == (
+        "Permission request · git push --force origin fix/tax\nClaude Code\n\n"
+        "Why: Publish the rebased branch\n\nshop · Q87"
     )
+    assert "git push" in said(call).detail().text()
+
+
+@pytest.mark.parametrize(
+    ("what", "expected"),
+    [
+        (bash("set -e\n" + "make\n" * 24 + "make"), "26 lines, open to read: set -e…"),
+        (bash("ls" + " " * 40 + "; rm -rf ~"), "52 characters, open to read: ls ; rm -rf ~…"),
+        (bash("echo " + "a " * 50), "105 characters, open to read: echo" + " a" * 36 + "…"),
+        (bash("ls", dangerouslyDisableSandbox=True), "2 lines, open to read: ls…"),
+        (edit("/work/shop/src/tax.py", "a\nb", "c"), "Edit src/tax.py (+1 -2)"),
+        (tools.permission("Read", {"file_path": "/work/shop-old/a"}), "Read /work/shop-old/a"),
+        (tools.permission("Read", {"file_path": "src/../../../srv/a"}), "Read /srv/a"),
+        (tools.permission("WebSearch", {"query": "vat rates"}), "WebSearch query: vat rates"),
+        (Permission("patch", changes=(Change("a", kind="delete"),) * 2), "2 files, open to read: Delete a…"),
+        (Permission("patch", changes=(Change("a", moved_to="b"),)), "Edit a → b"),
+        (Question((Query("Which **database**?"), Query("Why?"))), "(1/2) Which database?"),
+        (Plan("# Add a health check\n\n1. Do it"), "Add a health check"),
+        (Plan("First this\nThen that"), "2 lines, open to read: First this…"),
+        (Confirmation("Deploy v2?"), "Deploy v2?"),
+        (Message("The backup is done"), "The backup is done"),
+        (Finished("success", "All done"), ""),
+    ],
+)
+def test_the_gist(what, expected):
+    assert gist(what) == expected
+
+
+def test_the_gist_warns_in_chinese_too():
+    assert said(bash("a\nb"), language="zh").heading.kind == "权限申请 · 共 2 行，请展开阅读：a…"
 
 
 def test_both_languages_have_the_same_blanks():
@@ -152,51 +90,177 @@ def test_both_languages_have_the_same_blanks():
         assert sorted(re.findall(r"{\w+}", english)) == sorted(re.findall(r"{\w+}", chinese))
 
 
-def random_text(rng, longest):
-    alphabet = rng.choice(["abc ", "汉字，", "&<>", '"\\\n\t', "🙂é", "\x00\u202e\ud800", "a 汉&\n🙂\x1b"])
-    return "".join(rng.choices(alphabet, k=int(longest ** rng.random())))
+def test_a_subagent_is_named():
+    assert said(bash("ls"), is_from_subagent=True).heading.app == "Claude Code · subagent"
 
 
-@pytest.mark.parametrize("seed", range(15))
-def test_every_push_fits_its_budget_and_approve_needs_the_whole_command(seed):
-    rng = random.Random(seed)
-    for _ in range(8):
-        settings = {"language": rng.choice(["en", "zh"]), "phone": rng.choice(["android", "ios"])}
-        config = Config({"topic": new_topic(), "max_bytes": rng.choice([1400, 2000, 4000]), **settings})
-        say, command = Words(config.language), random_text(rng, 30_000)
-        grants = (Grant("rule", "project", random_text(rng, 900)),)
-        options = tuple(Option(random_text(rng, 200), random_text(rng, 300)) for _ in range(rng.randrange(7)))
-        session = Session("claude", "Claude Code", "s", "/" + random_text(rng, 99), random_text(rng, 500))
-        permission = Permission(
-            "Bash",
-            command,
-            changes=(Change("a", random_text(rng, 9000)),),
-            reason=random_text(rng, 500),
-            grants=grants,
-        )
-        question = Question((Query(random_text(rng, 5000), options, rng.random() < 0.5),))
-        ending = Finished("failed", random_text(rng, 5000), is_log=rng.random() < 0.5)
-
-        done = notice.Notice(Event(session, ending), say)
-        asks = [
-            asks_for(config, notice.Notice(Event(session, what), say), what, "A10")[0]
-            for what in (permission, question, Plan(command))
-        ]
-        told = Layout(config, done.heading, "A10").cut(done.detail(), NORMAL)
-        for push in [told, *(push for ask in asks for push in ask.pushes)]:
-            data = push.encode(config)
-            assert len(re.sub(rb"[&<>]", b"123456", data)) <= config.max_bytes
-            assert len(json.loads(data.decode("utf-8")).get("actions", [])) <= 3
-
-        *parts, last = asks[0].pushes
-        bodies = (part.message.split("\n", 4)[4].rpartition("\n\n")[0] for part in parts)
-        verdicts = {answer.verdict for answer in asks[0].meanings.values()}
-        assert len(parts) <= 4
-        assert "approve" not in verdicts or safe(command) in ("".join(bodies) or last.message)
-        assert "always" not in verdicts or safe(grants[0].subject) in last.message
-        assert "approve" in verdicts or len(safe(command)) > 300
+def test_a_command_outside_the_project_shows_its_whole_folder():
+    wandered = SESSION._replace(root="/work/shop", cwd="/srv/production/shop")
+    for words in (said(bash("rm -rf *"), wandered), said(bash("rm -rf *", workdir="/srv/production/shop"))):
+        assert words.detail().whole == "rm -rf *\nOutside the project, in: /srv/production/shop"
+        assert "open to read" in words.heading.kind
+    assert "\n\nIn: packages/api\n\n" in message(bash("rm -rf *", workdir="packages/api"))
 
 
-def test_android_on_the_public_server_gets_the_smaller_budget():
-    assert Config({}).max_bytes == 1400
-    assert Config({"phone": "ios"}).max_bytes == Config({"server": "https://ntfy.example"}).max_bytes == 4000
+@pytest.mark.posix
+def test_a_link_out_of_the_project_shows_where_it_leads(box, session):
+    (box.project / "notes.txt").symlink_to(box.root / ".netrc")
+    call = write("notes.txt", "plainword")
+    assert gist(call, session).startswith(f"Write {box.root}/.netrc")
+    assert "plainword" not in message(call, session)
+
+
+def test_a_write_says_how_many_lines_it_replaces(box, session):
+    (box.project / "app.py").write_text("line\n" * 39 + "last")
+    assert gist(write(box.project / "app.py", "a\nb\n"), session) == "Write app.py (+2, replaces 40 lines)"
+    assert gist(write(box.project / "new.py", "a\nb\n"), session) == "Write new.py (+2, new file)"
+
+
+@pytest.mark.parametrize("count", [22, 20_000])
+def test_a_cut_edit_shows_its_counts_and_what_it_writes(count):
+    old, new = (
+        "".join(f"{word} line number {n} of the file\n" for n in range(count)) for word in ("old", "new")
+    )
+    (push,) = pushes(said(edit("a.py", old, new)))
+    assert f"Edit a.py (+{count} -{count})\nClaude Code\n\n+ new line number 0 of the file\n" in push.message
+    assert push.is_cut
+    assert "more characters not shown" in push.message
+
+
+def test_each_file_of_a_patch_has_its_lines_under_its_name():
+    call = Permission("patch", changes=(Change("a", " same\n-x\n+y"), Change("b", "+z")))
+    assert said(call).detail().text() == "Edit a (+1 -1)\nEdit b (+1)\n\na:\n-x\n+y\n\nb:\n+z"
+    assert "a:\n same\n-x\n+y" in said(call).full_text()
+
+
+def test_tool_input_is_readable_and_all_shown():
+    arguments = {
+        "url": "https://example.com/a?b=c",
+        "body": 'Say "hi"\nadmin: true',
+        "labels": ["bug", {"id": 0}],
+        "draft": False,
+        "note": "",
+        "more": {},
+    }
+    assert said(tools.permission("create_issue", arguments)).detail().whole == (
+        'create_issue\nurl: https://example.com/a?b=c\nbody:\n  Say "hi"\n  admin: true\n'
+        'labels:\n  - bug\n  -\n    id: 0\ndraft: false\nnote: ""\nmore: {}'
+    )
+    assert bash("ls", retries=0).arguments == "retries: 0"
+
+
+def test_a_call_without_arguments_can_be_approved_but_not_one_whose_arguments_are_unknown():
+    assert said(tools.permission("list_issues", {})).detail().is_whole
+    assert not said(tools.permission("list_issues", None)).detail().is_whole
+
+
+@pytest.mark.parametrize(
+    ("marked", "plain"),
+    [
+        ("## **Done**: see `app.py`", "Done: see app.py"),
+        ("[docs](https://example.com/a)", "docs (https://example.com/a)"),
+        ("```sh\n# keep `this` **too**\n```", "# keep `this` **too**"),
+        ("Run `rm -rf build` now", None),
+        ("2 ** 3 ** 4, **/*.py, src/**, f(**a, **b), __init__.py, #12, table[0](x)", None),
+    ],
+)
+def test_markdown_loses_its_marks_and_nothing_else(marked, plain):
+    assert plain_text(marked) == (plain or marked)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_the_branch_is_in_the_last_line_and_tells_twins_apart(box, session, line_end):
+    git = box.root / "main/.git/worktrees/tax"
+    git.mkdir(parents=True)
+    (git / "HEAD").write_text(f"ref: refs/heads/fix/tax{line_end}", newline="")
+    assert notice.session_title(session, has_twin=True) == "Fix the tax · project"
+
+    (box.project / ".git").write_text(f"gitdir: ../main/.git/worktrees/tax{line_end}", newline="")
+    (box.project / "src").mkdir()
+    session = session._replace(cwd=str(box.project / "src"))
+    assert message(bash("ls"), session).endswith("\nproject (fix/tax) · Q87")
+    assert notice.session_title(session._replace(name="/ship"), has_twin=True) == "/ship · fix/tax"
+
+    (git / "HEAD").write_text("3f786850e387550fdab836ed7e6dc881de23001b\n")
+    assert said(bash("ls"), session).heading.origin == "project (3f78685)"
+
+
+def test_the_full_text_has_what_was_cut_and_what_was_said_before():
+    call = write("a.txt", "".join(f"line {number}\n" for number in range(5000)))
+    text = said(call, said_before=lambda: "I'll write it now.").full_text()
+    assert text.startswith("I'll write it now.\n\nWrite a.txt")
+    assert text.endswith("+ line 4999")
+
+    text = said(Finished("success", "word " * 100_000 + "The end")).full_text()
+    assert len(text) < 101_000
+    assert re.search(r"The end\n\n… \d+ more characters not shown$", text)
+
+
+# Secrets
+
+
+def test_a_secret_file_shows_only_the_names_of_its_keys():
+    call = write(".env.production", "# for live\nDSN=plainword\nSTAGE=production\naB3d==\n")
+    words = said(call._replace(reason="Point it at plainword"))
+    assert (
+        words.detail().text()
+        == "Write .env.production (+4)\n\nWhy: Point it at ***\n\n+ DSN=***\n+ STAGE=***"
+    )
+    assert words.detail().is_whole
+
+
+@pytest.mark.parametrize(
+    "path", [".netrc", ".pgpass", "/u/.aws/credentials", "secrets.yml", "id_ed25519", "tls.key", "prod.env"]
+)
+def test_no_line_of_a_secret_file_is_shown(path):
+    words = said(edit(path, "host:5432:db:me:oldword", "machine a login b newword"))
+    assert not re.search("oldword|newword", words.detail().text() + words.full_text())
+
+
+@pytest.mark.parametrize("path", [".env.example", "load_secrets.py", "id_ed25519.pub", "environment.yml"])
+def test_a_file_that_only_sounds_secret_is_shown(path):
+    assert "+ DSN=plainword" in message(write(path, "DSN=plainword"))
+
+
+@pytest.mark.parametrize("is_replaced", [True, False])
+def test_an_edit_of_a_private_key_shows_none_of_it(is_replaced):
+    rng = random.Random(1)
+    old, new = ([fake(rng, 64), fake(rng, 64), fake(rng, 6) + "=="] for _ in range(2))
+    key = "-----BEGIN PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----"
+    call = edit("config.py", key.format("\n".join(old)), key.format("\n".join(new) if is_replaced else ""))
+    shown = message(call) + said(call).full_text()
+    assert not any(line[:6] in shown for line in old + new)
+
+
+def test_a_value_that_is_masked_once_is_masked_everywhere():
+    call = bash("DB_PASSWORD=plainword ./migrate", description="Log in with plainword")
+    words = said(call, SESSION._replace(title="Use plainword for it"), said_before=lambda: "Using plainword")
+    assert words.heading.title == "Use *** for it"
+    assert "plainword" not in words.detail().text() + words.full_text() + words.line("not plainword", 99)
+    assert words.detail().is_whole
+
+
+def test_a_dotenv_that_names_the_target_makes_it_unapprovable_and_ungrantable(box, session):
+    (box.project / ".env").write_text("API_TOKEN=customers\n")
+    words = said(
+        bash("dropdb customers")._replace(grants=(Grant("rule", "project", "dropdb customers"),)), session
+    )
+    assert words.detail().text() == "dropdb ***\n\n*** hides what may be a secret, or what this acts on."
+    assert not words.detail().is_whole
+    assert words.grants() == ""
+
+
+def test_an_option_is_masked_like_its_question():
+    question = Question((Query("Keep TOKEN=plainword?", (Option("Use plainword"),)),))
+    assert said(question).query_detail(0).text() == "Keep TOKEN=***\n1. Use ***"
+
+
+def test_a_plain_request_loads_no_rule_for_secrets(box):
+    source = (
+        "import sys; from tests.notice.events import said; from a4agent_cli.events import Permission;"
+        "said(Permission('Bash', 'npm test')); print(*sys.modules)"
+    )
+    root = __file__.rpartition("tests")[0]
+    loaded = subprocess.check_output([sys.executable, "-c", source], cwd=root, text=True)
+    assert "notice.masking" in loaded
+    assert not re.search(r"notice\.(secret_names|secret_looks|secret_files|markdown|changes)", loaded)

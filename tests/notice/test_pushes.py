@@ -18,8 +18,9 @@ def test_a_tap_on_approve_allows_it_and_costs_one_push(box, phone):
     push = phone.receive()
     assert push["title"] == "Create an empty notes file"
     assert push["message"] == (
-        "Permission request\nClaude Code\n\nBash\nnpm test\n\nWhy: Run the tests\n\n"
-        f"Always Approve allows: `npm test *` in this project\n\nproject · {code(push)}"
+        "Permission request · npm test\nClaude Code\n\n"
+        "Always Approve allows: `npm test *` in this project\n\n"
+        f"Why: Run the tests\n\nproject · {code(push)}"
     )
     assert (labels(push), push["priority"]) == (["Approve", "Always Approve", "Deny"], 4)
     phone.tap(push, "Approve")
@@ -33,7 +34,8 @@ def test_it_speaks_chinese(box, phone):
     box.hook("permission", "claude", payload("claude/permission-edit"))
     push = phone.receive()
     assert push["message"].startswith(
-        "权限申请\nClaude Code\n\nEdit\n/home/dev/project/app.py\n\n- hello\n+ hello, world"
+        "权限申请 · 编辑 app.py (+1 -1)\nClaude Code\n\n"
+        "始终批准将允许：本会话中的所有编辑\n\n- hello\n+ hello, world"
     )
     assert labels(push) == ["批准", "始终批准", "拒绝"]
 
@@ -60,7 +62,7 @@ def test_a_command_too_long_for_four_parts_can_only_be_denied(box, phone):
 def test_a_write_of_ten_megabytes_keeps_approve_and_says_how_much_is_left_out(box, phone):
     written = {"file_path": "/home/dev/project/big.txt", "content": "line of text\n" * 800_000}
     hook = box.hook("permission", "claude", payload("claude/permission-write", tool_input=written))
-    push = phone.receive("/home/dev/project/big.txt")
+    push = phone.receive("Write big.txt (+800000)")
     assert "more characters not shown" in push["message"]
     phone.tap(push, "Approve")
     assert decision(hook) == ALLOW
@@ -70,14 +72,14 @@ def test_an_edit_shows_only_the_lines_that_change(box, phone):
     context = "".join(f"line {number}\n" for number in range(200))
     edit = {"file_path": "/a.py", "old_string": context + "end", "new_string": context + "drop_tables()\nend"}
     box.hook("permission", "claude", payload("claude/permission-edit", tool_input=edit))
-    phone.receive("/a.py\n\n+ drop_tables()\n\n")
+    phone.receive("\n\n+ drop_tables()\n\n")
 
 
 def test_an_argument_that_lifts_the_sandbox_is_shown(box, phone):
     request = bash("ls")
     request["tool_input"]["dangerouslyDisableSandbox"] = True
     box.hook("permission", "claude", request)
-    assert '"dangerouslyDisableSandbox": true' in phone.receive()["message"]
+    assert "ls\ndangerouslyDisableSandbox: true" in phone.receive()["message"]
 
 
 def test_a_patch_shows_every_path_however_long_it_is(box, phone):
@@ -111,7 +113,7 @@ def test_done_reaches_the_phone_in_every_mode(box, phone, mode):
     box.configure(hook__mode=mode)
     box.finish()
     (push,) = phone.pushes()
-    output = "All done.\n\nI created `a.txt` and updated `app.py`."
+    output = "All done.\n\nI created a.txt and updated app.py."
     assert push["message"] == f"Done\nClaude Code\n\n{output}\n\nproject · {code(push)}"
     assert labels(push) == []
     assert [banner["kind"] for banner in box.entries("notify-queue")] == ["Done"]
@@ -119,7 +121,7 @@ def test_done_reaches_the_phone_in_every_mode(box, phone, mode):
 
 def test_the_last_output_is_cut_to_a_thousand_characters(box, phone):
     box.finish(last_assistant_message="字" * 5000)
-    assert "字" * 999 + "…\n" in phone.receive()["message"]
+    assert 950 < phone.receive()["message"].count("字") <= 1000
 
 
 def test_over_ssh_the_last_line_names_the_host(box, phone):

@@ -1,0 +1,133 @@
+"""Secrets that are known by their look: a long random run, a vendor's key, or the body of a private key."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+RUN = r"(?:\\[nrt])?(?P<run>[A-Za-z0-9+/_-]{16,}(?:=+(?![\w\"'$]{2}))?)"
+PIECE = r"[A-Za-z0-9]+"
+PATH_START = r"/?(?:[A-Za-z][a-z_-]{2,}|home\d)/"
+PUBLIC = ("sha1-", "sha256-", "sha384-", "sha512-", "AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj")  # digests, SSH keys
+PUBLIC_LABELS = ("sha256:", "sha256=", "h1:")
+
+# Each letter, and those that often follow it in English, in code and in pinyin.
+FOLLOWERS = (
+    "a:bcdgiklmnoprstuvy b:aeilorsu c:acehiklorstuy d:adeilorsu e:abcdefgilmnpqrstvwxy f:aefilortu "
+    "g:aehilnorsu h:aeiot i:abcdefglmnoprstvxz j:is k:eis l:adeilostuy m:abeimopsu n:acdefgiklnopstuv "
+    "o:bcdfgiklmnoprstuvw p:aehiloprstuy q:u r:acdefgiklmnoprstuy s:acehiklopstuy t:acefhilmoprstuy "
+    "u:abcefilmnoprst v:aei w:aeior x:eipt y:ps z:eh"
+)
+COMMON_PAIRS = {entry[0] + follower for entry in FOLLOWERS.split() for follower in entry[2:]}
+
+# For keys that randomness would miss, as their body may be short or hexadecimal.
+VENDOR_PREFIX = (
+    r"(?<![A-Za-z0-9])(?:(?:[sr]k|gh[pousr]|github_pat|gl[a-z]{2,5}|hf|npm|gsk|whsec|do[opr]_v1|shp[a-z]{2}"
+    r"|dckr_pat|xox[a-z]|xapp|xai|pypi|pplx|sbp|tk|a4ag|lin_api|PMAK)[-_]|AIza|dapi|GR1348941)"
+)
+VENDOR_SHAPES = (
+    r"(?<![A-Za-z0-9])(?:AKIA|ASIA|ABIA|ACCA|LTAI|AKID)[A-Za-z0-9]{12,}",
+    r"(?<![A-Za-z0-9])(?:(?:SK|key-)[0-9a-f]{32}|[0-9a-f]{32}-us\d\d?)\b",
+    r"(?:(?<![\w.-])|(?<=\\n))(?:eyJ[\w-]{8}|SG\.|ya29\.)[\w.-]{16,}[\w-]",
+    r"(?<![\w~.-])[\w~.-]{3}\dQ~[\w~.-]{30,}",
+    r"(?<!\d)\d{8,10}:AA[\w-]{30,}",
+)
+KEY_HEADER = r"PRIVATE KEY(?: BLOCK)?-----"
+KEY_END = r"-----END"
+KEY_TEXT = r"(?:\\[nr])?(?P<run>[A-Za-z0-9+/=]+)"
+
+
+def find(text: str) -> list[tuple[int, int]]:
+    spans = []
+    could_be_vendors = False
+    for match in re.finditer(RUN, text):
+        start, run = match.start("run"), match["run"]
+        if not any(map(_could_be_key, re.findall(PIECE, run))) and not _is_mixed(run):
+            continue
+        could_be_vendors = True
+        before = text[max(start - 200, 0) : start].rpartition(" ")[2].rpartition("\n")[2]
+        spans += [(start + first, start + last) for first, last in _in_run(run, before)]
+    if could_be_vendors:
+        spans += [match.span() for match in re.finditer("|".join(VENDOR_SHAPES), text, re.ASCII)]
+    if "PRIVATE KEY" in text:
+        spans += _private_keys(text)
+    return spans
+
+
+def is_random(text: str) -> bool:
+    """In words, names and numbers most neighbouring characters go together. In a key about a fifth do."""
+    natural = sum(_go_together(first, second) for first, second in pairwise(text))
+    return natural <= (len(text) - 1) / 2
+
+
+def _go_together(first: str, second: str) -> bool:
+    if first in "-_/. " or second in "-_/. ":
+        return True
+    if first == second or (first.isdigit() and second.isdigit()):
+        return True
+    if first.islower() and second.isupper():
+        return False
+    return (first + second).lower() in COMMON_PAIRS
+
+
+def _in_run(run: str, before: str) -> Iterator[tuple[int, int]]:
+    """`before` is the start of the word that the run is in."""
+    if run.startswith(PUBLIC) or before.lower().endswith(PUBLIC_LABELS):
+        return
+    vendor = re.search(VENDOR_PREFIX, run)
+    if vendor and any(map(_is_key_body, re.findall(PIECE, run[vendor.end() :]))):
+        yield vendor.start(), len(run)
+    is_in_url = "://" in before or run.startswith("//")
+    is_path = "/" in run and bool(re.match(PATH_START, run) or before.endswith(("~", ".")))
+    if is_path and not is_in_url:
+        return
+    if not is_path and not run.startswith("//") and _is_key(run):
+        yield 0, len(run)
+        return
+    for segment in re.finditer("[^/]+", run):
+        if _is_key(segment[0]) or any(map(_is_key, re.findall(PIECE, segment[0]))):
+            yield segment.span()
+
+
+def _is_key(text: str) -> bool:
+    """Commit ids, digests and UUIDs are hexadecimal, and generated names come in short pieces of one case."""
+    if re.fullmatch(r"(?:0x)?[0-9a-fA-F_-]+", text):
+        return False
+    if _is_mixed(text):
+        is_long = len(text) >= (16 if text.isalnum() else 20)
+    else:
+        is_long = len(text) >= 20 and text.isalnum()
+    return is_long and is_random(text)
+
+
+def _is_mixed(text: str) -> bool:
+    """Has it both cases, each more often than a name's capitals would explain?"""
+    return min(sum(map(str.isupper, text)), sum(map(str.islower, text))) >= max(len(text) // 7, 2)
+
+
+def _could_be_key(piece: str) -> bool:
+    return len(piece) >= 16 or (len(piece) >= 10 and not piece.isalpha())
+
+
+def _is_key_body(piece: str) -> bool:
+    return len(piece) >= 20 or (len(piece) >= 12 and is_random(piece))
+
+
+def _private_keys(text: str) -> Iterator[tuple[int, int]]:
+    """The lines of base64 behind a header: the full ones, and the short ones that follow a full one."""
+    position = 0
+    for header in re.finditer(KEY_HEADER, text):
+        if header.start() < position or "END" in text[max(header.start() - 20, 0) : header.start()]:
+            continue
+        end = text.find(KEY_END, header.end())
+        position = end if end >= 0 else len(text)
+        full_line_end = -len(text)
+        for match in re.compile(KEY_TEXT).finditer(text, header.end(), position):
+            run = match["run"]
+            is_last_line = match.start() - full_line_end <= 40 and not re.fullmatch(
+                "[a-z/+]+|[A-Z][a-z]+", run
+            )
+            if len(run) >= 40 and not re.match(PATH_START + "[a-z]+/", run):
+                full_line_end = match.end()
+                yield match.span("run")
+            elif is_last_line:
+                yield match.span("run")
