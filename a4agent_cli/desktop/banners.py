@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any
 
-from a4agent_cli.desktop import queue
+from a4agent_cli.desktop import focus, queue, terminal_banners
 from a4agent_cli.desktop.notifier import Card, backend
 from a4agent_cli.desktop.queue import Banner
 from a4agent_cli.errors import Problem
 from a4agent_cli.store.home import Home
+from a4agent_cli.store.locations import Location
 
 REMEMBERED = 200
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -17,7 +18,8 @@ UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 class BannerDisplay:
     def __init__(self, home: Home, on_click: Callable[[str], None]) -> None:
-        self._home, self._on_click = home, on_click
+        self._home = home
+        self._on_click = on_click
         self._notifier = backend().notifier(home)
         self._shown: dict[str, tuple[Banner, Any]] = {}  # by id and oldest first, each with its handle
 
@@ -41,7 +43,9 @@ class BannerDisplay:
 
     def _show(self, banner: Banner) -> None:
         self._withdraw(banner.id)
-        if (handle := self._notifier.show(_card(banner))) is None:
+        card = _card(banner)
+        terminal_banners.show(card)
+        if (handle := self._notifier.show(card)) is None:
             return
         self._shown[banner.id] = banner, handle
         if len(self._shown) > REMEMBERED:
@@ -54,7 +58,8 @@ class BannerDisplay:
             self._notifier.withdraw(handle)
 
     def _follow(self, banner: Banner) -> None:
-        self._notifier.recall(banner.location)
+        with suppress(Problem):  # the pane or the window is gone
+            focus.go_through(self._notifier, banner.location)
         self._on_click(banner.session)
         self._withdraw(banner.id)
 
@@ -62,6 +67,19 @@ class BannerDisplay:
 def problem() -> tuple[str, str] | None:
     """Why banners can't be shown here, and the fix."""
     return backend().problem()
+
+
+def show_sample(home: Home) -> str:
+    """Show a test banner now, since no system says for sure that it will. Returns what to tell the user."""
+    card = Card("a4agent", "Banners work on this computer.", Location(), stays=False)
+    try:
+        with closing(backend().notifier(home)) as screen:
+            screen.show(card)  # first, since on macOS this is what asks for permission
+    except (Problem, OSError, ImportError) as error:
+        return f"A test banner could not be shown ({error}). {backend().IF_NOTHING_APPEARS}"
+    if obstacle := problem():
+        return f"A test banner could not be shown. {obstacle[0]} To mend that, run: {obstacle[1]}"
+    return f"A test banner was sent. Did none appear? {backend().IF_NOTHING_APPEARS}"
 
 
 def unregister() -> None:

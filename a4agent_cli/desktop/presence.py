@@ -1,6 +1,7 @@
 """Is the user there? Every hook imports this, so each source is imported only once it is asked."""
 
 import os
+import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import Protocol, TypeVar, cast
 
@@ -17,8 +18,8 @@ class Desk(Protocol):
     """A system's own screen and keyboard."""
 
     def locate(self, pid: int, environment: Mapping[str, str]) -> Location: ...
-    def idle_seconds(self, home: Home, location: Location) -> float | None: ...
-    def is_locked(self, home: Home, location: Location) -> bool: ...
+    def idle_seconds(self, location: Location) -> float | None: ...
+    def is_locked(self, location: Location) -> bool: ...
 
 
 def locate(pid: int = 0) -> Location:
@@ -37,14 +38,19 @@ def idle_seconds(home: Home, location: Location, away_after: float = system.FOR_
     The keyboards at `location` count from now on, whoever asks.
     Past `away_after` the user is away whether or not the screen is locked, which saves asking.
     """
-    own = _keyboards(location)
+    own = keyboards_at(location)
     for keyboard in own:
         locations.remember(home, keyboard)
     keyboards = own | locations.known(home)
     terminals = {each for each in keyboards if each.tmux or each.terminal}
     in_terminal = _least(_ask(terminal.idle_seconds, each) for each in terminals)
     at_desk = _least(_idle_at_desk(home, each, in_terminal, away_after) for each in keyboards - terminals)
-    return in_terminal if at_desk is None else at_desk
+    if at_desk is not None:
+        return at_desk
+    is_unseen = location.wayland and not location.tmux and os.path.exists(location.wayland)
+    if is_unseen and in_terminal is not None and in_terminal >= away_after:
+        return None  # a quiet terminal elsewhere does not show that they have left this desktop
+    return in_terminal
 
 
 def pane_idle_seconds(location: Location) -> float | None:
@@ -52,7 +58,7 @@ def pane_idle_seconds(location: Location) -> float | None:
     return _ask(tmux.pane_idle_seconds, location) if location.pane else None
 
 
-def _keyboards(location: Location) -> set[Location]:
+def keyboards_at(location: Location) -> set[Location]:
     """The sources of input at a location, less all that differs between their windows and panes."""
     keyboards = set()
     if location.tmux:
@@ -66,23 +72,24 @@ def _keyboards(location: Location) -> set[Location]:
 
 def _idle_at_desk(home: Home, screen: Location, in_terminal: float | None, away_after: float) -> float | None:
     """The idle time by one screen and the terminals together. None if that screen adds nothing."""
-    desk = _desk()
-    at_desk = _ask(desk.idle_seconds, home, screen)
+    note = locations.read_note(home, screen)
+    at_desk = max(0.0, time.time() - note.input_at) if note.input_at else _ask(_desk().idle_seconds, screen)
     idle = _least([at_desk, in_terminal])
     if at_desk is not None and idle != at_desk:
         return idle  # typed from another machine, so the lock here says nothing
-    if (idle is None or idle < away_after) and _ask(desk.is_locked, home, screen):
-        return system.FOR_EVER
-    return at_desk
+    if idle is not None and idle >= away_after:
+        return at_desk
+    is_locked = note.is_locked if note.knows_lock else _ask(_desk().is_locked, screen)
+    return system.FOR_EVER if is_locked else at_desk
 
 
 def _least(idle_times: Iterable[float | None]) -> float | None:
     return min((idle for idle in idle_times if idle is not None), default=None)
 
 
-def _ask(source: Callable[..., T], *arguments: object) -> T | None:
+def _ask(source: Callable[[Location], T], location: Location) -> T | None:
     try:
-        return source(*arguments)
+        return source(location)
     except Exception:  # a source that fails, in whatever way, tells nothing
         return None
 

@@ -39,4 +39,5 @@ def _locate_ssh_terminal(pid: int, environment: Mapping[str, str]) -> Location:
     device = environment.get("SSH_TTY", "")
     if not os.path.exists(device) or "STY" in environment:
         device = next(iter(shells), "")
-    return Location(ssh=True, terminal=device, owner=shells.get(device, 0))
+    emulator = environment.get("TERM_PROGRAM") or environment.get("TERM", "")
+    return Location(ssh=True, terminal=device, owner=shells.get(device, 0), emulator=emulator)

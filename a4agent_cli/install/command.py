@@ -21,12 +21,12 @@ def hook_flags(engine_id: str, home: Home) -> list[str]:
 
 
 def shell_line(argv: list[str], shell: str) -> str:
-    """Quote for sh. On Windows, "bash" stands for Git Bash and "native" for PowerShell."""
+    """Quote for sh. On Windows, "native" stands for PowerShell, and "bash" for that or Git Bash."""
     if not WINDOWS:
         return shlex.join(argv)
     argv = [word.replace("\\", "/") for word in argv]
     if shell == "bash":
-        return shlex.join(argv)
+        return " ".join(map(_word_for_either_shell, argv))
     # Quoting only where we must keeps the usual line valid in cmd, which engines fall back on.
     line = " ".join(map(_powershell_word, argv))
     return f"& {line}" if line.startswith("'") else line
@@ -37,7 +37,9 @@ def split_line(line: str, shell: str) -> list[str]:
     if WINDOWS and shell == "native":
         line = re.sub(POWERSHELL_QUOTE + r"\1", "'\"\\1\"'", line.removeprefix("& "))
     words = shlex.shlex(line.strip(), posix=True, punctuation_chars=SHELL_OPERATORS)
-    words.whitespace, words.whitespace_split, words.commenters = " \t", True, ""
+    words.whitespace = " \t"
+    words.whitespace_split = True
+    words.commenters = ""
     if WINDOWS:
         words.escape = ""
     try:
@@ -61,6 +63,15 @@ def _after_python_flags(words: list[str]) -> list[str]:
     while words and words[0].startswith("-") and words[0] not in ("-m", "-c"):
         words = words[2:] if words[0] in ("-W", "-X") else words[1:]
     return words
+
+
+def _word_for_either_shell(word: str) -> str:
+    """PowerShell takes a line that starts with a quote for a string, so only the odd parts are quoted."""
+
+    def quote(odd: re.Match[str]) -> str:
+        return f'"{odd[0]}"' if odd[1] else f"'{odd[0]}'"
+
+    return re.sub(rf"({POWERSHELL_QUOTE}+)|[^\w./:'‘’‚‛-]+", quote, word)
 
 
 def _powershell_word(word: str) -> str:

@@ -40,7 +40,8 @@ class _Plan(NamedTuple):
 
 class UserFile:
     def __init__(self, home: Home, path: str) -> None:
-        self._home, self._path = home, path
+        self._home = home
+        self._path = path
         self._target = os.path.realpath(path)  # so that a symlink stays one
         self.key = hashlib.sha256(os.fsencode(os.path.normcase(self._target))).hexdigest()[:16]
         self._memo = home.file(os.path.join(FOLDER, f"{self.key}.json"))

@@ -8,6 +8,7 @@ from a4agent_cli.events import Outcome
 from a4agent_cli.records import Json
 
 LONGEST_LINE = 8 << 20
+LONGEST_MESSAGE = 100_000  # characters kept of one that comes in fragments
 
 
 class Report:
@@ -16,6 +17,7 @@ class Report:
         self.error = ""
         self.session = ""
         self.outcome: Outcome | None = None
+        self._is_in_fragments = False
 
     def render(self, read: Callable[[Json], Progress], chunks: Iterator[bytes]) -> Iterator[bytes]:
         """Take note of each line, and yield what a person would want to read of it."""
@@ -24,17 +26,33 @@ class Report:
                 progress = read(json.loads(line))
             except (ValueError, LookupError, TypeError, AttributeError):
                 if not line.startswith(b"{"):
-                    yield line + b"\n"
+                    yield self._end_fragments().encode() + line + b"\n"
                 continue
-            shown = [f"> {call}" for call in progress.activity.splitlines()]
-            if progress.text and progress.text != self.said:  # a result repeats the last message
-                shown.insert(0, progress.text)
+            yield self._tell(progress).encode(errors="replace")
             self._note(progress)
-            yield "".join(f"{text}\n" for text in shown).encode(errors="replace")
+        yield self._end_fragments().encode()
+
+    def _tell(self, progress: Progress) -> str:
+        if progress.is_fragment:
+            before = self.said if self._is_in_fragments else ""
+            self.said = (before + progress.text)[-LONGEST_MESSAGE:]
+            self._is_in_fragments = True
+            return progress.text
+        if not (progress.text or progress.activity):
+            return ""
+        lines = [f"> {call}" for call in progress.activity.splitlines()]
+        if progress.text and progress.text != self.said:  # a result repeats the last message
+            lines.insert(0, progress.text)
+            self.said = progress.text
+        return self._end_fragments() + "".join(f"{line}\n" for line in lines)
+
+    def _end_fragments(self) -> str:
+        line_break = "\n" if self._is_in_fragments else ""
+        self._is_in_fragments = False
+        return line_break
 
     def _note(self, progress: Progress) -> None:
         self.session = self.session or progress.session
-        self.said = progress.text or self.said
         if progress.outcome == "failed":
             self.error = self.said
         if progress.outcome and self.outcome != "failed":

@@ -135,6 +135,55 @@ def test_a_notifier_that_fails_says_why(box, home, macos):
         show(home, banner())
 
 
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    ("version", "diagnosis", "cause"),
+    [
+        ("3.1.0", "print('No problems found.')", ""),
+        ("3.1.0", "print('Problems found:\\n  - Sounds are disabled, so -sound will be silent.')", ""),
+        ("3.1.0", "print('Problems found:\\n  - Alert style is None.')", "does not let"),
+        ("3.1.0", "print('authorization       denied'); sys.exit(3)", "does not let"),
+        ("2.0.0", "sys.exit(1)", "too old"),
+    ],
+)
+def test_terminal_notifier_is_asked_whether_it_may_notify(box, macos, version, diagnosis, cause):
+    answers = f"if '-version' in sys.argv: print('terminal-notifier {version}.')\nelse: {diagnosis}"
+    stand_in(box, "terminal-notifier", answers)
+    assert cause in banners.problem()[0] if cause else banners.problem() is None
+
+
+@pytest.mark.posix
+def test_a_test_banner_waits_while_macos_asks_for_permission(box, home, macos):
+    calls = stand_in(box, "terminal-notifier", "if '-message' in sys.argv: time.sleep(6)")
+    assert banners.show_sample(home).startswith(
+        "A test banner was sent. Did none appear? Open System Settings"
+    )
+    assert "\\Banners work on this computer." in calls()[0]
+
+
+@pytest.mark.posix
+def test_a_test_banner_that_is_refused_says_what_to_do(box, home, macos):
+    stand_in(box, "terminal-notifier", "sys.exit(3)")
+    assert re.search("could not be shown.*System Settings", banners.show_sample(home))
+
+
+@pytest.mark.posix
+def test_on_macos_a_click_selects_the_pane(box, home, macos):
+    calls = stand_in(box, "terminal-notifier")
+    stand_in(box, "tmux")
+    show(home, banner(location=Location(tmux="/my socket", pane="%3")))
+    assert calls()[0][-2:] == ["-execute", f"\\{box.bin}/tmux -S '/my socket' switch-client -t %3"]
+
+
+@pytest.mark.posix
+def test_in_wsl_a_failing_powershell_does_not_stop_uninstall(box):
+    calls = stand_in(box, "powershell.exe", "sys.exit('Access is denied')")
+    box.run("install-hooks", "--engine", "claude")
+    box.run("uninstall", env={"WSL_DISTRO_NAME": "Debian"})
+    assert calls()
+    assert not (box.root / ".claude/settings.json").exists()
+
+
 def script_and_values(call):
     script = base64.b64decode(call[-1]).decode("utf-16-le")
     values = re.findall(r"\$(\w+) = \[Convert\]::FromBase64String\('(.*)'\)", script)

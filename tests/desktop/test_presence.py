@@ -2,20 +2,27 @@ import ctypes
 import json
 import math
 import os
+import socket
+import struct
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from types import SimpleNamespace
 from unittest import mock
 
 import pytest
 
-from a4agent_cli.desktop import presence, system, terminal
+from a4agent_cli.desktop import presence, system, terminal, watch
+from a4agent_cli.desktop.linux import wayland
 from a4agent_cli.desktop.macos import presence as macos
+from a4agent_cli.desktop.watch import DeskWatcher
 from a4agent_cli.desktop.wsl import powershell
 from a4agent_cli.desktop.wsl import presence as wsl
+from a4agent_cli.store import locations
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.locations import Location
-from tests.support.desktop import stand_in
+from tests.support.desktop import stand_in, stop
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.posix
@@ -132,8 +139,8 @@ def test_on_macos_core_graphics_tells(monkeypatch, locked, idle):
 def in_wsl(box, monkeypatch):
     monkeypatch.setattr(system, "current", lambda: "wsl")
     monkeypatch.setattr(powershell, "USUAL_FOLDER", str(box.bin))
-    monkeypatch.setattr(wsl, "time", SimpleNamespace(monotonic=lambda: 0))  # the minute never ends
-    wsl._reporter.cache_clear()
+    yield
+    wsl.close()
 
 
 def test_in_wsl_one_powershell_answers_many_questions(box, in_wsl):
@@ -148,3 +155,83 @@ def test_in_wsl_one_powershell_answers_many_questions(box, in_wsl):
 
 def test_in_wsl_without_powershell_nothing_tells(in_wsl):
     assert presence.idle_seconds(Home(), Location()) is None
+
+
+REPORTS_UNTIL_STDIN_CLOSES = "print(2500, flush=True); sys.stdin.read()"
+
+
+def test_in_wsl_a_slow_powershell_is_waited_for(box, in_wsl):
+    stand_in(box, "powershell.exe", f"time.sleep(4); {REPORTS_UNTIL_STDIN_CLOSES}")
+    assert presence.idle_seconds(Home(), Location()) == 2.5
+
+
+def test_in_wsl_powershell_ends_with_the_hook(box):
+    calls = stand_in(box, "powershell.exe", REPORTS_UNTIL_STDIN_CLOSES)
+    box.configure(enabled=True, server="http://127.0.0.1:9", topic="nowhere", hook__mode="auto")
+    box.finish(env={"WSL_DISTRO_NAME": "Debian"})
+    assert len(calls()) == 1
+    until(lambda: not box.processes())
+
+
+def test_in_wsl_the_daemons_powershell_serves_hooks_for_as_long_as_they_ask(box, home, in_wsl, monkeypatch):
+    calls = stand_in(box, "powershell.exe", "print('inf', flush=True); sys.stdin.read()")
+    locations.remember(home, Location())
+    with closing(DeskWatcher(home)) as watcher:
+        watcher.tick()
+        monkeypatch.setattr(watch, "DEMAND", 0)
+        watcher.tick()
+        assert presence.idle_seconds(home, Location()) == math.inf
+        until(lambda: not box.processes())
+    assert len(calls()) == 1
+
+
+def test_few_places_are_remembered_and_a_damaged_one_is_passed_over(box, home):
+    for number in range(40):
+        presence.idle_seconds(home, Location(ssh=True, terminal=f"/dev/pts/closed{number}"))
+    assert len(locations.known(home)) == locations.REMEMBERED
+    (box.data / "locations/damaged.json").write_text('{"location": 7}')
+    assert presence.idle_seconds(home, Location(ssh=True)) is None
+
+
+@pytest.mark.linux
+def test_a_terminal_stops_counting_when_its_shell_has_gone(box, home):
+    keyboard, device = os.openpty()
+    with open(keyboard), open(device):
+        shell = box.spawn([sys.executable, "-c", "input()"], stdin=device, env={"SSH_CONNECTION": "a 1 b 22"})
+        assert presence.idle_seconds(home, presence.locate(shell.pid)) is not None
+        assert presence.idle_seconds(home, Location(ssh=True)) is not None
+        stop(shell)
+        assert presence.idle_seconds(home, Location(ssh=True)) is None
+
+
+@pytest.mark.linux
+def test_a_detached_tmux_does_not_speak_for_a_desktop_that_tells_nothing(box, home):
+    stand_in(box, "tmux")
+    (box.root / "wayland-0").touch()
+    assert presence.idle_seconds(home, Location(tmux="socket"), 60) == math.inf
+    assert presence.idle_seconds(home, Location(wayland=str(box.root / "wayland-0")), 60) is None
+
+
+def wayland_message(sender, number, body=b""):
+    return struct.pack("=II", sender, (8 + len(body)) << 16 | number) + body
+
+
+@pytest.mark.parametrize(("version", "request_number"), [(1, 1), (2, 2), (3, 2)])
+def test_the_standard_wayland_protocol_is_preferred(box, version, request_number):
+    offers = [(b"org_kde_kwin_idle\0", 1), (b"wl_seat\0", 9), (b"ext_idle_notifier_v1\0", version)]
+    with socket.socket(socket.AF_UNIX) as server, ThreadPoolExecutor() as pool:
+        server.bind(str(box.root / "wayland"))
+        server.listen()
+        connecting = pool.submit(wayland.IdleListener, str(box.root / "wayland"))
+        with server.accept()[0] as client:
+            for number, (name, offered) in enumerate(offers):
+                text = struct.pack("=II", number, len(name)) + name + bytes(-len(name) % 4)
+                client.sendall(wayland_message(2, 0, text + struct.pack("=I", offered)))
+            client.sendall(wayland_message(3, 0, bytes(4)))
+            with closing(connecting.result()) as listener:
+                subscription = wayland_message(5, request_number, struct.pack("=III", 6, 1000, 4))
+                assert client.recv(4096).endswith(subscription)
+                client.sendall(wayland_message(6, 0))
+                assert listener.input_at() < time.time()
+                client.sendall(wayland_message(6, 1))
+                assert listener.input_at() == locations.NOW

@@ -3,14 +3,18 @@
 import math
 import os
 import signal
+import subprocess
 import sys
 import time
+from contextlib import closing
 
 import pytest
 
 from a4agent_cli.desktop import presence
+from a4agent_cli.desktop.watch import DeskWatcher
 from a4agent_cli.store.home import Home
-from tests.support.desktop import Desktop, Display, MessageBus, Tmux, stop
+from a4agent_cli.store.locations import Location
+from tests.support.desktop import Desktop, Display, MessageBus, Sway, Tmux, stop
 from tests.support.ntfy import labels
 from tests.support.sandbox import decision, payload
 from tests.support.waiting import until
@@ -109,7 +113,8 @@ def test_detaching_from_tmux_is_leaving_at_once(box):
 def test_an_x_server_that_refuses_hangs_or_has_gone_tells_nothing(box):
     display = sit_at(Display(box), box)
     assert idle() is not None
-    assert presence.idle_seconds(Home(), presence.locate()._replace(xauthority=os.devnull)) is None
+    stranger = Home(str(box.root / "another data folder"))
+    assert presence.idle_seconds(stranger, presence.locate()._replace(xauthority=os.devnull)) is None
     display.server.send_signal(signal.SIGSTOP)
     assert idle() is None
     stop(display.server)
@@ -142,3 +147,71 @@ def test_under_wayland_gnome_tells_and_x11_does_not(box):
     assert idle() is None
     bus.serve("org.gnome.Mutter.IdleMonitor", GetIdletime=lambda: ("t", 42_000))
     assert idle() == 42
+
+
+def test_every_process_sees_the_input_of_every_known_place(box, home):
+    tmux, display = Tmux(box), Display(box)
+    in_tmux = presence.locate(
+        box.spawn([sys.executable, "-c", "input()"], stdin=subprocess.PIPE, env=tmux.env).pid
+    )
+    at_screen = Location(display=display.env["DISPLAY"], xauthority=display.env["XAUTHORITY"])
+    places = [in_tmux, at_screen, Location(), Location(ssh=True, terminal="/dev/pts/closed")]
+
+    def views():
+        return [presence.idle_seconds(home, place) for place in places]
+
+    until(lambda: min(views()) > 3)
+    tmux.sit_down()
+    until(lambda: max(views()) < 3)
+    tmux.detach()
+    display.sit_down()
+    until(lambda: max(views()) < 3)
+    stop(display.server)
+    assert views() == [math.inf] * 4
+
+
+def test_a_pane_counts_only_its_own_input(box):
+    tmux = Tmux(box)
+    pane = tmux.open_pane("new-session")["TMUX_PANE"]
+    location = Location(tmux=str(box.root / "tmux"), pane=pane)
+    tmux.sit_down()
+    assert presence.pane_idle_seconds(location) == math.inf
+    tmux.leave()
+    until(lambda: presence.idle_seconds(Home(), location) > 4)
+
+    tmux.run("switch-client", "-t", pane)
+    assert presence.pane_idle_seconds(location) < presence.idle_seconds(Home(), location) - 2
+    assert presence.pane_idle_seconds(location._replace(pane="%99")) is None
+    assert presence.pane_idle_seconds(location._replace(pane="")) is None
+
+
+def test_under_sway_the_daemons_note_tells(box, home):
+    sway = sit_at(Sway(box), box)
+    assert idle() is None
+    with closing(DeskWatcher(home)) as watcher:
+
+        def noted():
+            watcher.tick()
+            return idle()
+
+        assert noted() == 0
+        sway.leave()
+        until(lambda: noted() > 2)
+        sway.sit_down()
+        until(lambda: noted() == 0)
+        stop(sway.server)
+        until(lambda: noted() is None)
+
+
+def test_the_daemons_note_spares_a_hook_the_message_bus(box, home):
+    bus, locked = MessageBus(box), False
+    bus.serve("org.gnome.ScreenSaver", GetActive=lambda: ("b", locked))
+    os.environ["DBUS_SESSION_BUS_ADDRESS"] = bus.address
+    sit_at(Display(box), box)
+    assert idle() < math.inf
+    locked = True
+    with closing(DeskWatcher(home)) as watcher:
+        watcher.tick()
+    stop(bus.process)
+    assert idle() == math.inf
+    until(lambda: idle() < math.inf, "the note to go stale")

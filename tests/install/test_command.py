@@ -52,6 +52,7 @@ def test_other_commands_are_not_ours(line):
     assert not is_ours(split_line(line, "bash"))
 
 
+@pytest.mark.posix
 def test_the_shell_gets_awkward_paths_back_whole():
     argv = [sys.executable, "-c", "import json, sys; print(json.dumps(sys.argv[1:]))", *AWKWARD]
     line = shell_line(argv, "native")
@@ -63,7 +64,8 @@ def test_the_shell_gets_awkward_paths_back_whole():
     ("shell", "python", "quoted"),
     [
         ("bash", r"C:\Py\python.exe", "C:/Py/python.exe"),
-        ("bash", r"C:\Program Files\python.exe", "'C:/Program Files/python.exe'"),
+        ("bash", r"C:\Program Files\python.exe", "C:/Program' 'Files/python.exe"),
+        ("bash", r"C:\张三\O'Neil’s $x\python.exe", """C:/张三/O"'"Neil"’"s' $'x/python.exe"""),
         ("native", r"C:\用户\python.exe", "C:/用户/python.exe"),
         ("native", r"C:\Program Files\python.exe", "& 'C:/Program Files/python.exe'"),
         ("native", r"C:\O'Neil’s $x\python.exe", "& 'C:/O''Neil’’s $x/python.exe'"),

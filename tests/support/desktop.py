@@ -16,7 +16,10 @@ from a4agent_cli.desktop.queue import Banner
 from tests.support import tools
 from tests.support.waiting import free_port, until
 
-PACKAGES = "dbus dunst fonts-dejavu-core libglib2.0-bin openbox x11-utils xdotool xterm xvfb"
+PACKAGES = (
+    "dbus dunst fonts-dejavu-core gnome-session-bin libglib2.0-bin openbox sway wtype "
+    "x11-utils xdotool xterm xvfb"
+)
 
 BUS_CONFIG = """\
 <busconfig>
@@ -76,6 +79,10 @@ def installed(name):
     path = shutil.which(name, path=tools.REAL_ENV["PATH"])
     assert path, f"{name} is missing. On Debian: apt install {PACKAGES}"
     return path
+
+
+def as_ordinary_user():
+    return [installed("unshare"), "--map-user=1", "--map-group=1"]
 
 
 def stop(process):
@@ -166,7 +173,7 @@ class Desktop(Display):
         before = self.focused()
         # As the pretended root of a user namespace, xterm dies giving its terminal to the group tty.
         is_pretending = Path("/proc/self/gid_map").read_text().split()[-1] == "1"
-        as_user = ["unshare", "--map-user=1", "--map-group=1"] if is_pretending else []
+        as_user = as_ordinary_user() if is_pretending else []
         self.start(
             *as_user, installed("xterm"), "-geometry", "40x8+300+300", "-e", *(command or ("sleep", 600))
         )
@@ -200,42 +207,106 @@ class Desktop(Display):
         return ImageGrab.grab(xdisplay=self.env["DISPLAY"])
 
 
+class Sway:
+    """A real Wayland compositor with no screen, and someone at its keyboard."""
+
+    def __init__(self, box):
+        self._box = box
+        runtime = box.root / "runtime"
+        runtime.mkdir(mode=0o700)
+        self.env = {"XDG_RUNTIME_DIR": str(runtime), "WAYLAND_DISPLAY": "wayland-1"}
+        (box.root / "sway.conf").write_text("xwayland disable\nswaybg_command -\n")
+        headless = {"WLR_BACKENDS": "headless", "WLR_RENDERER": "pixman", "XDG_RUNTIME_DIR": str(runtime)}
+        argv = [*(as_ordinary_user() if os.getuid() == 0 else []), installed("sway")]  # it refuses root
+        self.server = box.spawn([*argv, "-c", box.root / "sway.conf"], env=headless)
+        until(lambda: (runtime / "wayland-1").exists() or self.server.poll() is not None, "sway to start")
+        assert self.server.poll() is None, self.server.stderr.read()
+
+    def sit_down(self):
+        self._typist = self._box.spawn([installed("wtype"), "-d", 200, "x" * 600], env=self.env)
+
+    def leave(self):
+        stop(self._typist)
+
+
+class Gnome:
+    """GNOME's real session manager, which keeps the list of inhibitors, with no desktop around it."""
+
+    def __init__(self, box):
+        self._display, bus = Display(box), MessageBus(box)
+        self.env = {"DBUS_SESSION_BUS_ADDRESS": bus.address}
+        self._display.env |= self.env | {
+            "DBUS_SYSTEM_BUS_ADDRESS": bus.address,
+            "XDG_CONFIG_DIRS": os.devnull,
+        }
+        sessions = box.root / ".config/gnome-session/sessions"
+        sessions.mkdir(parents=True)
+        (sessions / "bare.session").write_text("[GNOME Session]\nName=bare\nRequiredComponents=\n")
+        options = ["--builtin", "--disable-acceleration-check", "--session=bare"]
+        self.manager = self._display.start("/usr/libexec/gnome-session-binary", *options)
+        until(lambda: self._ask("IsSessionRunning") == "(true,)", "gnome-session to start")
+
+    def forbids_sleep(self):
+        return self._ask("IsInhibited", 4) == "(true,)"
+
+    def forbids_locking(self):
+        return self._ask("IsInhibited", 8) == "(true,)"
+
+    def _ask(self, method, *args):
+        name = "org.gnome.SessionManager"
+        address = ["--session", "--dest", name, "--object-path", "/org/gnome/SessionManager"]
+        return self._display.run("gdbus", "call", *address, "--method", f"{name}.{method}", *args)
+
+
 class Tmux:
     """A tmux server with no display near it, and someone attached through a terminal."""
 
-    def __init__(self, box):
-        self._box, self._typing = box, threading.Event()
+    def __init__(self, box, client_env=None):
+        self._box = box
+        self._typing = threading.Event()
+        self.received = b""  # by the terminal
         (box.bin / "tmux").symlink_to(tools.program("tmux"))
         self._command = ["tmux", "-f", os.devnull, "-S", box.root / "tmux"]
-        self._run("new-session", "-d", installed("sleep"), 600)
-        self.env = {"TMUX": self._run("display-message", "-p", "#{socket_path},#{pid},0")}
+        self.run("new-session", "-d", installed("sleep"), 600)
+        self.env = {"TMUX": self.run("display-message", "-p", "#{socket_path},#{pid},0")}
         self._keyboard, terminal = os.openpty()
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
-        box.spawn([*self._command, "attach"], env={"TERM": "xterm"}, **streams)
+        box.spawn([*self._command, "attach"], env={"TERM": "xterm", **(client_env or {})}, **streams)
         os.close(terminal)
         threading.Thread(target=self._use_terminal, daemon=True).start()
-        until(lambda: self._run("list-clients"), "tmux to attach")
+        until(lambda: self.run("list-clients"), "tmux to attach")
+
+    def open_pane(self, how="new-window"):
+        """Make a pane without going there. Returns the variables of a program in it."""
+        pane = self.run(how, "-d", "-P", "-F", "#{pane_id}", installed("sleep"), 600)
+        return self.env | {"TMUX_PANE": pane}
+
+    def current_pane(self):
+        return self.run("list-clients", "-F", "#{pane_id}")
+
+    def is_flagged(self, pane):
+        return self.run("display-message", "-p", "-t", pane, "#{window_bell_flag}") == "1"
 
     def sit_down(self):
         since = int(time.time())
         self._typing.set()
-        until(lambda: int(self._run("list-clients", "-F", "#{client_activity}")) >= since, "a key to arrive")
+        until(lambda: int(self.run("list-clients", "-F", "#{client_activity}")) >= since, "a key to arrive")
 
     def leave(self):
         self._typing.clear()
 
     def detach(self):
-        self._run("detach-client", "-s", "0")
-        until(lambda: not self._run("list-clients"), "tmux to detach")
+        self.run("detach-client")
+        until(lambda: not self.run("list-clients"), "tmux to detach")
 
-    def _run(self, *args):
+    def run(self, *args):
         return self._box.spawn([*self._command, *args]).communicate(timeout=30)[0].strip()
 
     def _use_terminal(self):
         with open(self._keyboard, "r+b", buffering=0) as terminal, suppress(OSError):  # ends with the client
             while True:
                 while select.select([terminal], [], [], 0)[0]:
-                    terminal.read(65536)
+                    self.received += terminal.read(65536)
                 if self._typing.is_set():
                     terminal.write(b"x")
                 time.sleep(0.1)

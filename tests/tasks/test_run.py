@@ -15,6 +15,7 @@ from a4agent_cli.engines.protocol import Headless, Progress
 from a4agent_cli.events import Activity, Session
 from a4agent_cli.store import running
 from a4agent_cli.tasks.output import Streams
+from a4agent_cli.tasks.report import Report
 from tests.support.sandbox import A4AGENT, bash, payload
 from tests.support.waiting import until
 
@@ -182,3 +183,19 @@ def test_inside_a_task_requests_reach_the_phone_at_home_and_only_the_task_ends(b
     assert '"allow"' in task.communicate()[0]
     until(lambda: not box.processes())
     assert [push["message"].split("\n")[0] for push in phone.pushes()] == ["Permission request", "Done"]
+
+
+def test_a_message_that_comes_in_fragments_is_told_whole():
+    steps = [
+        Progress("Let me ", is_fragment=True),
+        Progress("look.", is_fragment=True),
+        Progress(activity="ls"),
+        Progress("All ", is_fragment=True),
+        Progress(session="nothing to show"),
+        Progress("done.", is_fragment=True),
+        Progress(outcome="success"),
+    ]
+    report = Report()
+    lines = (b"%d\n" % index for index in range(len(steps)))
+    assert b"".join(report.render(steps.__getitem__, lines)) == b"Let me look.\n> ls\nAll done.\n"
+    assert report.said == "All done."

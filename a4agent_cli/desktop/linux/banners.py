@@ -20,6 +20,7 @@ NOTIFICATIONS = Service("org.freedesktop.Notifications", "/org/freedesktop/Notif
 CLICKS = MatchRule(type="signal", interface=NOTIFICATIONS.name, member="ActionInvoked")
 TIMEOUT = 5  # the first call may have to start the server
 NEVER, AS_USUAL = 0, -1
+IF_NOTHING_APPEARS = "Turn off Do Not Disturb in your desktop's notification settings."
 
 # A restarted server, or one on a restarted bus, counts from 1 again. So: the bus, the server, its number.
 Handle = tuple[Bus, str, int]
@@ -73,7 +74,8 @@ class Freedesktop(Notifier):
     def close(self) -> None:
         if self._bus:
             self._bus.close()
-        self._bus, self._address = None, ""
+        self._bus = None
+        self._address = ""
 
     def _connect(self, location: Location) -> Bus | None:
         """The agent's own bus comes first: the daemon may have been started outside the desktop."""
@@ -85,7 +87,8 @@ class Freedesktop(Notifier):
                 self.close()
                 bus.filter(CLICKS, queue=self._signals)
                 bus.call(BUS_ITSELF, "AddMatch", "s", CLICKS.serialise())
-                self._bus, self._address = bus, address
+                self._bus = bus
+                self._address = address
                 break
         return self._bus
 

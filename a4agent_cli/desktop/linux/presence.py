@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from a4agent_cli.desktop.linux import processes
-from a4agent_cli.store.home import Home
 from a4agent_cli.store.locations import Location
 
 SCREEN_SAVERS = ("gnome", "freedesktop", "cinnamon", "mate", "xfce")
@@ -36,7 +35,7 @@ def session_bus(environment: Mapping[str, str] = os.environ) -> str:
     return f"unix:path={runtime}/bus" if runtime and os.path.exists(f"{runtime}/bus") else ""
 
 
-def idle_seconds(home: Home, location: Location) -> float | None:
+def idle_seconds(location: Location) -> float | None:
     if location.wayland:  # there X11 sees only the input that goes to its own windows
         return _gnome_idle_seconds(location.bus) if location.bus else None
     if location.display:
@@ -47,7 +46,7 @@ def idle_seconds(home: Home, location: Location) -> float | None:
     return None
 
 
-def is_locked(home: Home, location: Location) -> bool:
+def is_locked(location: Location) -> bool:
     if location.bus and _screen_saver_is_on(location.bus):
         return True
     return bool(location.login) and _login_is_locked(location.login)

@@ -4,13 +4,12 @@ Xlib ends the process when the connection is lost and cannot time out, and most 
 xprintidle and xdotool. The formats are those of the core protocol, MIT-SCREEN-SAVER and EWMH.
 """
 
+import _socket  # `socket` only adds enums, whose making costs a hook a tenth of its time
 import io
 import os
-import re
-import socket
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 from a4agent_cli.store.locations import Location
 
@@ -31,7 +30,7 @@ class Rejected(OSError):
 
 
 class Display:
-    def __init__(self, connection: socket.socket, cookie: bytes) -> None:
+    def __init__(self, connection: _socket.socket, cookie: bytes) -> None:
         self._connection = connection
         scheme = COOKIE if cookie else b""
         greeting = struct.pack("<cxHHHH2x", b"l", 11, 0, len(scheme), len(cookie))
@@ -101,14 +100,16 @@ class Display:
 
 @contextmanager
 def connect(location: Location) -> Iterator[Display]:
-    if not (local := re.fullmatch(r"(?:unix)?:(\d+)(?:\.\d+)?", location.display)):
+    host, _, screen = location.display.partition(":")
+    number = screen.partition(".")[0]
+    if host not in ("", "unix") or not number.isdecimal():
         raise ConnectionRefusedError(f"The display {location.display} is on another machine.")
-    with socket.socket(socket.AF_UNIX) as connection:  # type: ignore[attr-defined, unused-ignore]
+    with closing(_socket.socket(_socket.AF_UNIX)) as connection:  # type: ignore[attr-defined, unused-ignore]
         connection.settimeout(TIMEOUT)
-        path = f"/tmp/.X11-unix/X{local[1]}"
+        path = f"/tmp/.X11-unix/X{number}"
         if connection.connect_ex("\0" + path):  # like Xlib, try the abstract socket first
             connection.connect(path)
-        yield Display(connection, _cookie(location, local[1].encode()))
+        yield Display(connection, _cookie(location, number.encode()))
 
 
 def _cookie(location: Location, display_number: bytes) -> bytes:
@@ -116,7 +117,7 @@ def _cookie(location: Location, display_number: bytes) -> bytes:
     with suppress(FileNotFoundError), open(file, "rb") as entries:
         while family := entries.read(2):
             host, number, scheme, secret = (_counted(entries) for _ in range(4))
-            is_here = family == ANY_HOST or host == socket.gethostname().encode()
+            is_here = family == ANY_HOST or host == _socket.gethostname().encode()
             if is_here and number in (display_number, b"") and scheme == COOKIE:
                 return secret
     return b""

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from a4agent_cli.store.home import Home
 from a4agent_cli.store.locations import Location
 
 TERMINALS = {
@@ -25,12 +24,12 @@ def locate(pid: int, environment: Mapping[str, str]) -> Location:
     return Location(bundle=bundle or "")
 
 
-def idle_seconds(home: Home, location: Location) -> float | None:
+def idle_seconds(location: Location) -> float | None:
     graphics, _ = _frameworks()
     return float(graphics.CGEventSourceSecondsSinceLastEventType(HID_SYSTEM_STATE, ANY_INPUT))
 
 
-def is_locked(home: Home, location: Location) -> bool:
+def is_locked(location: Location) -> bool:
     graphics, foundation = _frameworks()
     if not (login := graphics.CGSessionCopyCurrentDictionary()):
         return False

@@ -17,6 +17,7 @@ from a4agent_cli.store.locations import Location
 assert sys.platform == "win32"
 
 IDENTITY = rf"Software\Classes\AppUserModelId\{NAME}"
+IF_NOTHING_APPEARS = "In Settings > System > Notifications, allow a4agent and turn off Do not disturb."
 
 
 class Toasts(Notifier):

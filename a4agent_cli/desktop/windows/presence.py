@@ -7,7 +7,6 @@ from ctypes import byref
 from ctypes.wintypes import DWORD, LONG
 
 from a4agent_cli.desktop.windows import window
-from a4agent_cli.store.home import Home
 from a4agent_cli.store.locations import Location
 
 assert sys.platform == "win32"
@@ -22,14 +21,14 @@ def locate(pid: int, environment: Mapping[str, str]) -> Location:
     return window.find(pid)
 
 
-def idle_seconds(home: Home, location: Location) -> float | None:
+def idle_seconds(location: Location) -> float | None:
     size_and_tick = (DWORD * 2)(8)
     if not ctypes.windll.user32.GetLastInputInfo(size_and_tick):
         return None
     return float((ctypes.windll.kernel32.GetTickCount() - size_and_tick[1]) % 2**32) / 1000
 
 
-def is_locked(home: Home, location: Location) -> bool:
+def is_locked(location: Location) -> bool:
     sessions, info = ctypes.windll.wtsapi32, ctypes.POINTER(LONG)()
     if not sessions.WTSQuerySessionInformationW(
         None, THIS_SESSION, SESSION_INFO_EX, byref(info), byref(DWORD())

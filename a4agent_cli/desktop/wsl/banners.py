@@ -12,6 +12,7 @@ from a4agent_cli.errors import Problem
 from a4agent_cli.store.home import Home
 
 TIMEOUT = 15
+IF_NOTHING_APPEARS = "In Windows Settings > System > Notifications, allow a4agent and end Do not disturb."
 
 # The identity is not that of an a4agent on Windows itself, so that each can be uninstalled alone.
 NAMES = r"""
@@ -86,7 +87,7 @@ def problem() -> tuple[str, str] | None:
 
 
 def unregister() -> None:
-    with suppress(OSError):  # where PowerShell does not run, nothing was registered
+    with suppress(Problem, OSError):  # a name and a logo left behind must not keep the hooks installed
         _run(UNREGISTER)
 
 

@@ -13,4 +13,5 @@ def find() -> str | None:
 def command(script: str) -> list[str]:
     """The command line that runs a script, which stops at its first error."""
     encoded = base64.b64encode(f"$ErrorActionPreference = 'Stop'\n{script}".encode("utf-16-le")).decode()
-    return [find() or "powershell.exe", "-NoProfile", "-NonInteractive", "-EncodedCommand", encoded]
+    options = ["-NoProfile", "-NonInteractive", "-InputFormat", "None"]  # stdin is left to the script
+    return [find() or "powershell.exe", *options, "-EncodedCommand", encoded]

@@ -1,15 +1,14 @@
-"""Windows' idle time and lock. PowerShell is slow to start, so each one reports for a minute."""
+"""Windows' idle time and lock. PowerShell is slow to start, so one keeps reporting until its stdin closes."""
 
-import atexit
+import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import lru_cache
 
-from a4agent_cli.store.home import Home
 from a4agent_cli.store.locations import Location
 
-FIRST_REPORT_TIMEOUT = 3
+FIRST_REPORT_TIMEOUT = 15  # without it, a request whose prompt is hidden would get no buttons
+RETRY = 60  # seconds until one that has failed is replaced
 SCRIPT = """
 Add-Type @'
 using System;
@@ -34,28 +33,25 @@ public static class Desk {
     }
 }
 '@
-1..120 | ForEach-Object { [Console]::WriteLine([Desk]::IdleMilliseconds()); Start-Sleep -Milliseconds 500 }
+$closed = [Console]::OpenStandardInput().ReadAsync([byte[]]@(0), 0, 1)
+do { [Console]::WriteLine([Desk]::IdleMilliseconds()) } until ($closed.Wait(500))
 """
 
 
-def locate(pid: int, environment: Mapping[str, str]) -> Location:
-    return Location()
-
-
-def idle_seconds(home: Home, location: Location) -> float | None:
-    return _reporter(minute=int(time.monotonic() // 60)).latest()
-
-
-def is_locked(home: Home, location: Location) -> bool:
-    return False  # the reports count a lock as endless idleness
-
-
 class _Reporter:
+    """However this process ends, the system closes the pipe and so ends PowerShell."""
+
     def __init__(self) -> None:
-        import threading
+        from subprocess import DEVNULL, PIPE, Popen
+
+        from a4agent_cli.desktop.wsl import powershell
 
         self._idle: float | None = None
         self._heard = threading.Event()
+        self._started = time.monotonic()
+        self._process: Popen[bytes] | None = None
+        with suppress(OSError):
+            self._process = Popen(powershell.command(SCRIPT), stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
         threading.Thread(target=self._listen, daemon=True).start()
 
     def latest(self) -> float | None:
@@ -63,23 +59,48 @@ class _Reporter:
         self._heard.set()  # one that hangs is waited for only once
         return self._idle
 
+    def has_failed(self) -> bool:
+        return self._idle is None and time.monotonic() - self._started > RETRY
+
+    def close(self) -> None:
+        if self._process and self._process.stdin:
+            self._process.stdin.close()
+
     def _listen(self) -> None:
-        from subprocess import DEVNULL, PIPE, Popen
-
-        from a4agent_cli.desktop.wsl import powershell
-
-        argv = powershell.command(SCRIPT)
-        with suppress(OSError), Popen(argv, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL) as process:
-            atexit.register(process.kill)
-            for line in process.stdout or ():
-                with suppress(ValueError):
-                    self._idle = float(line) / 1000
-                    self._heard.set()
-            atexit.unregister(process.kill)
+        if self._process:
+            with self._process:
+                for line in self._process.stdout or ():
+                    with suppress(ValueError):
+                        self._idle = float(line) / 1000
+                        self._heard.set()
         self._idle = None
         self._heard.set()
 
 
-@lru_cache(maxsize=1)
-def _reporter(minute: int) -> _Reporter:
-    return _Reporter()
+_reporter: _Reporter | None = None
+_lock = threading.RLock()
+
+
+def locate(pid: int, environment: Mapping[str, str]) -> Location:
+    return Location()
+
+
+def idle_seconds(location: Location) -> float | None:
+    global _reporter
+    with _lock:
+        if _reporter and _reporter.has_failed():
+            close()
+        _reporter = _reporter or _Reporter()
+        return _reporter.latest()
+
+
+def is_locked(location: Location) -> bool:
+    return False  # the reports count a lock as endless idleness
+
+
+def close() -> None:
+    global _reporter
+    with _lock:
+        if _reporter:
+            _reporter.close()
+        _reporter = None

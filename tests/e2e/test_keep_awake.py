@@ -1,0 +1,36 @@
+"""Keeping the machine awake, on GNOME's real session manager."""
+
+import os
+import sys
+from contextlib import closing
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from a4agent_cli.desktop.keep_awake import KeepAwake
+from tests.support.desktop import Gnome, stop
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs X11 and D-Bus")
+
+
+def test_sleep_is_forbidden_only_while_that_is_wanted_and_the_battery_lasts(box, monkeypatch):
+    battery = SimpleNamespace(percent=80, power_plugged=False)
+    monkeypatch.setattr(psutil, "sensors_battery", lambda: battery)
+    with closing(KeepAwake()) as awake:
+        assert awake.update(True) == "unavailable"
+        gnome = Gnome(box)
+        os.environ.update(gnome.env)
+
+        assert [awake.update(True), awake.update(True), gnome.forbids_sleep()] == ["held", "held", True]
+        assert not gnome.forbids_locking()
+        assert [awake.update(False), gnome.forbids_sleep()] == ["released", False]
+
+        awake.update(True)
+        battery.percent = 15
+        assert [awake.update(True), gnome.forbids_sleep()] == ["low battery", False]
+        battery.power_plugged = True
+        assert [awake.update(True), gnome.forbids_sleep()] == ["held", True]
+
+        stop(gnome.manager)
+        assert [awake.update(False), awake.update(True)] == ["released", "unavailable"]
