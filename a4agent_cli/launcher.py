@@ -17,11 +17,17 @@ def launcher() -> list[str]:
     """
     script = _user_script()
     if script is None:
-        return [sys.executable, "-I", *MODULE]
+        return [_python(), "-I", *MODULE]
     # -I would hide the packages of `pip install --user`.
     if sys.version_info >= (3, 11):
-        return [sys.executable, "-E", "-P", *MODULE]
-    return [sys.executable, "-E", script]
+        return [_python(), "-E", "-P", *MODULE]
+    return [_python(), "-E", script]
+
+
+def _python() -> str:
+    """Never pythonw.exe: it has no stdout for a hook, and older uv's opens a window that can't be hidden."""
+    folder, name = os.path.split(sys.executable)
+    return os.path.join(folder, "python.exe") if name.lower() == "pythonw.exe" else sys.executable
 
 
 def _user_script() -> str | None:

@@ -55,8 +55,7 @@ class Report:
         self.session = self.session or progress.session
         if progress.outcome == "failed":
             self.error = self.said
-        if progress.outcome and self.outcome != "failed":
-            self.outcome = progress.outcome
+        self.outcome = progress.outcome or self.outcome  # an engine may recover from a failure
 
 
 def _lines(chunks: Iterator[bytes]) -> Iterator[bytes]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from a4agent_cli import other_programs
 from a4agent_cli.desktop.windows.autostart import RUN
 from a4agent_cli.store import heartbeat
 from tests.support.sandbox import decision, payload
@@ -29,6 +30,13 @@ subprocess.run(sys.argv[1:], stdout=console, check=True)
 handle = ctypes.c_void_p(msvcrt.get_osfhandle(console))
 assert kernel32.ReadConsoleOutputCharacterW(handle, text, 999, 0, ctypes.byref(ctypes.c_ulong()))
 sys.stdout.buffer.write(text.value.encode(errors="replace"))
+"""
+
+LIST_CONSOLE = """
+import ctypes, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+pids = (ctypes.c_ulong * 64)()
+print(pids[: ctypes.windll.kernel32.GetConsoleProcessList(pids, 64)], flush=True)
 """
 
 
@@ -100,10 +108,44 @@ def test_the_line_under_the_run_key_starts_a_daemon_that_has_no_console(box, hom
     no_streams = subprocess.STARTUPINFO(
         dwFlags=subprocess.STARTF_USESTDHANDLES, hStdInput=0, hStdOutput=0, hStdError=0
     )
-    with subprocess.Popen(line, startupinfo=no_streams, creationflags=subprocess.DETACHED_PROCESS) as daemon:
-        until(lambda: heartbeat.daemon_pid(home) or daemon.poll() is not None, box.log)
-        box.run("daemon", "stop", encoding="gbk")
-    assert daemon.returncode == 0, box.log()
+    starter = subprocess.run(
+        line, startupinfo=no_streams, creationflags=subprocess.DETACHED_PROCESS, timeout=60
+    )
+    assert starter.returncode == 0, box.log()
+    assert psutil.Process(heartbeat.daemon_pid(home)).name() == "python.exe"
+    box.run("daemon", "stop", encoding="gbk")
+
+
+def test_the_daemon_is_not_on_the_console_that_started_it(box, home):
+    """Closing a terminal's tab ends every process on its console."""
+    starter = box.spawn(
+        [sys.executable, "-c", LIST_CONSOLE, *box.program, "daemon", "start"],
+        creationflags=subprocess.CREATE_NEW_CONSOLE,
+    )
+    on_console = json.loads(starter.stdout.readline())
+    starter.wait(60)
+    assert on_console
+    assert until(lambda: heartbeat.daemon_pid(home), box.log) not in on_console
+    box.run("daemon", "stop", encoding="gbk")
+
+
+def test_a_task_is_readable_in_utf_8_and_in_gbk(box, phone):
+    source = "import os, time; os.write(1, '构建完成\\n'.encode()); time.sleep(1); "
+    source += "os.write(1, '测试通过\\n'.encode('gbk'))"
+    in_console = [sys.executable, "-c", READ_CONSOLE, *box.program, "run", "--", sys.executable, "-c", source]
+    screen, errors = box.spawn(in_console, creationflags=subprocess.CREATE_NEW_CONSOLE).communicate(
+        timeout=60
+    )
+    assert "构建完成测试通过" in "".join(screen.split()), errors
+    assert "构建完成\n测试通过" in phone.receive("Done")["message"]
+
+
+def test_text_gets_past_a_batch_file_from_npm(box):
+    shim, text = box.bin / "codex.cmd", 'Ship it! 100% "sure" & 好'
+    python = os.path.relpath(sys.executable, box.bin)
+    shim.write_text(f'@ECHO off\n"%dp0%\\{python}"   %*\n', encoding="utf-8")
+    echo = "import json, sys; print(json.dumps(sys.argv[1]))"
+    assert json.loads(other_programs.output_of(str(shim), "-c", echo, text, timeout=60)) == text
 
 
 def test_a_timeout_ends_the_whole_task(box, phone):

@@ -8,6 +8,7 @@ import winreg
 from ctypes import byref
 from ctypes.wintypes import HWND, LPWSTR
 from unittest import mock
+from xml.etree import ElementTree
 
 import pytest
 
@@ -77,7 +78,7 @@ def test_the_run_key_names_a_python_without_a_console(home, own_profile):
     autostart.enable(home, [sys.executable, "-m", "a4agent_cli", "daemon", "--home", r"C:\my data"])
     assert autostart.is_enabled(home)
     assert list(values(RUN).values()) == [
-        r'"C:\My Tools 工具\Scripts\pythonw.exe" -m a4agent_cli daemon --home "C:\my data"'
+        r'"C:\My Tools 工具\Scripts\pythonw.exe" -m a4agent_cli daemon --home "C:\my data" start'
     ]
     assert (autostart.disable(home), autostart.disable(home)) == (True, False)
     assert not values(RUN)
@@ -97,8 +98,9 @@ def test_a_borrowed_profile_leaves_the_registry_alone(home):
 
 def test_a_toast_has_our_identity_and_a_click_recalls_the_window(box, home, own_profile, monkeypatch):
     assert banners.problem() is None
-    toasts = mock.Mock()  # importing the real one aborts Wine 8
-    monkeypatch.setitem(sys.modules, "windows_toasts", toasts)
+    winrt = mock.Mock()  # Wine has no toasts
+    monkeypatch.setitem(sys.modules, "winrt.windows.data.xml.dom", winrt)
+    monkeypatch.setitem(sys.modules, "winrt.windows.ui.notifications", winrt)
     location = json.loads(box.spawn([sys.executable, "-c", EDITOR, "An editor"]).stdout.readline())
     assert location["window"] == user32.FindWindowW(None, "An editor")
     window = HWND(location["window"])
@@ -107,16 +109,17 @@ def test_a_toast_has_our_identity_and_a_click_recalls_the_window(box, home, own_
 
     clicked = []
     screen = banners.BannerDisplay(home, clicked.append)
-    queue.show(home, banner(location=Location(**location)))
+    queue.show(home, banner(title="cat <in & {x}", location=Location(**location)))
     screen.tick()
-    toasts.Toast.assert_called_once_with(["Refactor the login form", "Permission request\nClaude Code"])
+    toast = ElementTree.fromstring(winrt.XmlDocument().load_xml.call_args.args[0])
+    assert list(toast.itertext()) == ["cat <in & {x}", "Permission request\nClaude Code"]
     assert values(IDENTITY) == {"DisplayName": "a4agent", "IconUri": home.file("logo.ico")}
 
-    toasts.Toast.return_value.on_activated(None)
+    winrt.ToastNotification().add_activated.call_args.args[0](None, None)
     screen.tick()
     assert clicked == ["claude-1"]
     until(lambda: not user32.IsIconic(window) and user32.GetForegroundWindow() == location["window"])
-    toasts.InteractableWindowsToaster.return_value.remove_toast.assert_called_once()
+    winrt.ToastNotificationManager.history.remove_grouped_tag_with_id.assert_called_once()
 
     banners.unregister()
     assert not values(IDENTITY)

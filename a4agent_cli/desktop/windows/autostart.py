@@ -18,7 +18,8 @@ def enable(name: str, argv: list[str], environment: dict[str, str]) -> str:
     folder, file = os.path.split(program)
     if file.lower() == "python.exe":  # its twin opens no console window
         program = os.path.join(folder, "pythonw.exe")
-    command = f'"{program}" {subprocess.list2cmdline(arguments)}'
+    # Older uv's pythonw.exe opens one all the same. So this process only starts the daemon, and exits.
+    command = f'"{program}" {subprocess.list2cmdline(arguments)} start'
     if len(command) > LONGEST_COMMAND:
         raise Problem(
             f"Windows starts no command of over {LONGEST_COMMAND} characters at login. "

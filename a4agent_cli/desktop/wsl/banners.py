@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from a4agent_cli import other_programs
+from a4agent_cli.desktop import toast
 from a4agent_cli.desktop.notifier import LOGO, Card, Notifier
 from a4agent_cli.desktop.wsl import powershell
 from a4agent_cli.errors import Problem
@@ -47,10 +48,6 @@ $manager::CreateToastNotifier($id).Show($toast)
 WITHDRAW = "$manager::History.Remove([Text.Encoding]::UTF8.GetString($tag), $id, $id)"
 UNREGISTER = "$key, $logo | Where-Object { Test-Path $_ } | ForEach-Object { Remove-Item $_ }"
 
-VISUAL = '<visual><binding template="ToastGeneric"><text/><text/></binding></visual>'
-DISMISS = '<actions><action activationType="system" arguments="dismiss" content=""/></actions>'
-PASSING, STAYING = f"<toast>{VISUAL}</toast>", f'<toast scenario="reminder">{VISUAL}{DISMISS}</toast>'
-
 
 class Toasts(Notifier):
     def show(self, card: Card) -> bytes | None:
@@ -60,7 +57,7 @@ class Toasts(Notifier):
         _run(
             REGISTER + WINRT + SHOW,
             picture=Path(LOGO).read_bytes(),
-            layout=(STAYING if card.stays else PASSING).encode(),
+            layout=toast.layout("", "", stays=card.stays).encode(),
             title=card.title.encode(),
             body=card.body.encode(),
             tag=tag,
