@@ -6,6 +6,7 @@ from tests.e2e.agents.codex import Codex, CodexWithoutDaemon
 from tests.e2e.checks import gets_withdrawn, heading, hooks_end, kinds_pushed, on
 from tests.e2e.model import Failure, call
 from tests.support.ntfy import labels
+from tests.support.waiting import until
 
 SEND_BACK_ONCE = """
 if not json.load(sys.stdin)["stop_hook_active"]:
@@ -132,3 +133,16 @@ def test_an_ephemeral_run_ends_once_even_if_it_answers_in_json(agent, model, pho
 
     hooks_end(box)
     assert kinds_pushed(phone) == ["Done", "Failed"]
+
+
+@on(CodexWithoutDaemon)
+def test_a_run_that_the_agent_starts_itself_has_no_done(agent, model, phone, box):
+    model.script("Help out", "Helped.")
+    command = f"PATH={box.bin} codex exec 'Help out' < /dev/null > helper.txt"
+    run = box.spawn(["codex", "exec", model.script("Get help", agent.shell(command), "It helped.")])
+    phone.tap(phone.receive("codex exec"), "Approve")
+
+    assert run.wait(60) == 0
+    until(lambda: "Helped." in (box.project / "helper.txt").read_text())
+    hooks_end(box)
+    assert kinds_pushed(phone) == ["Permission request", "Done"]

@@ -175,6 +175,12 @@ def test_a_turn_is_stopped_and_continued_in_its_own_terminal(agent, model, phone
     terminal.sees("It is built.")
     assert "It is built." not in first.screen()
 
+    first.submit("/goal " + model.script("Never rest", "Another round."))
+    first.sees("Another round.")
+    assert ENGINE.stop(home, idle) == "stopped"
+    first.sees("Goal paused")
+    hooks_end(box)
+
 
 @pytest.mark.parametrize(
     "gone", ["app-server-control/app-server-control.sock", "app-server-daemon/daemon.pid"]

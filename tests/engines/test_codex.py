@@ -62,7 +62,7 @@ def test_a_codex_plan_is_told_like_the_ending_that_it_is(box, phone, mode):
     box.configure(hook__mode=mode)
     transcript = str(PAYLOADS / "codex/transcript.jsonl")
     assert decision(box.hook("stop", "codex", payload("codex/stop-plan", transcript_path=transcript))) is None
-    push = phone.receive("Plan review\nCodex\n\n# Storage layer")
+    push = phone.receive("Plan review · Storage layer\nCodex")
     assert (push["title"], labels(push)) == ("Create a build directory", [])
 
 

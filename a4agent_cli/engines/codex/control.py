@@ -23,19 +23,27 @@ def stop(home: Home, session: Session) -> Literal["stopped"]:
 
 
 def interrupt(thread: str) -> bool:
-    """False if no turn is under way."""
+    """False if nothing was under way."""
     with app_server.connect(thread) as connection:
+        had_goal = _pause_goal(connection)
+        turn = _turn_under_way(connection)
         try:
-            return _interrupt(connection)
-        except Unavailable:  # one round of a goal has just made way for the next
-            return _interrupt(connection)
+            if turn:
+                connection.call_on_thread("turn/interrupt", turnId=turn)
+        except Unavailable:
+            if _turn_under_way(connection):  # else it has just ended by itself
+                raise
+        return had_goal or bool(turn)
 
 
-def _interrupt(connection: Connection) -> bool:
-    turn = _turn_under_way(connection)
-    if turn:
-        connection.call_on_thread("turn/interrupt", turnId=turn)
-    return bool(turn)
+def _pause_goal(connection: Connection) -> bool:
+    """As Esc does. An active goal could start its next round at any moment."""
+    with suppress(Unavailable):  # goals can be switched off
+        goal = connection.call_on_thread("thread/goal/get")["goal"]
+        if goal and goal["status"] == "active":
+            connection.call_on_thread("thread/goal/set", status="paused")
+            return True
+    return False
 
 
 def send_reply(home: Home, session: Session, text: str) -> bool:

@@ -27,7 +27,7 @@ def can_follow(home: Home, thread: str) -> bool:
     if locks.is_held(home, thread):
         return True
     with suppress(Unavailable), app_server.connect(thread) as connection:
-        _Follower(home, connection)
+        _Follower(home, connection)  # which subscribes, just as the detached one will
         return True
     return locks.is_held(home, thread)
 
@@ -43,7 +43,10 @@ def follow(home: Home, origin: Origin, relay: Relay) -> None:
                 time.sleep(STANDBY_INTERVAL)
             follower = _Follower(home, stack.enter_context(app_server.connect(origin.thread)))
             stack.enter_context(locks.holding(home, origin.thread))  # only now, since hooks rely on it
-        follower.run(origin, relay)
+        try:
+            follower.run(origin, relay)
+        except Exception as error:
+            log.failure(home, "following Codex", error)
 
 
 class _Follower:

@@ -32,13 +32,13 @@ class HookFormat:
             origin = origin._replace(runner=_ephemeral_run())
         if name in ("PermissionRequest", "PreToolUse"):
             return _request(home, origin, payload)
+        if origin.is_subagent() or origin.is_agents_own_run():
+            return None
         if name == "Stop":
             if not _is_in_task(home) and endings.needs_watching(origin):
                 return _detach("follow")
             return endings.at_stop(origin, text_at(payload, "last_assistant_message"))
-
-        is_throwaway = not (origin.transcript or origin.runner)
-        if origin.is_subagent() or is_throwaway:
+        if not (origin.transcript or origin.runner):  # perhaps a throwaway thread, which is no session
             return None
         if name == "Interrupt":
             return origin.event(Finished("cancelled", turn="" if origin.transcript else origin.turn))

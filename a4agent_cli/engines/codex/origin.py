@@ -32,6 +32,12 @@ class Origin(NamedTuple):
     def is_subagent(self) -> bool:
         return self.thread != self.root
 
+    def is_agents_own_run(self) -> bool:
+        """A `codex exec` that another Codex session started as a command, and will itself tell of."""
+        if os.environ.get("CODEX_THREAD_ID", self.thread) == self.thread:
+            return False
+        return rollout.source(self.transcript) == "exec" if self.transcript else bool(self.runner)
+
     def bare_session(self) -> Session:
         """The relay completes it from earlier events."""
         return Session("codex", "Codex", self.root, self.cwd, pid=0 if self.transcript else self.runner)

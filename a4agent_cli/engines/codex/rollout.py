@@ -117,9 +117,9 @@ class Turn:
         self._catch_up()
 
     def await_end(self) -> Json:
-        """The event that ended it. Empty if Codex went away first."""
+        """The event that ended it. Empty if Codex was killed first."""
         deadline = time.monotonic() + LONGEST_RETRYING
-        while not self._end and os.path.exists(self._path):
+        while not (self._end or self._next) and os.path.exists(self._path):
             if time.monotonic() > deadline and not files.is_open(self._thread):
                 break
             time.sleep(POLL_INTERVAL)
@@ -141,20 +141,20 @@ class Turn:
         """The turn may be over already."""
         following: Json = {}
         for event in _payloads(self._tail.earlier_rows(EVENTS)):
+            is_start = event.get("type") == "task_started"
             if self._ends_it(event):
                 self._end = event
+            if self._end or (is_start and event.get("turn_id") == self._id):
                 self._next = following
                 return
-            if event.get("type") == "task_started":
-                if event.get("turn_id") == self._id:
-                    return
+            if is_start:
                 following = event
 
     def _read_on(self) -> None:
         for event in _payloads(self._tail.new_rows(EVENTS)):
             if self._ends_it(event):
                 self._end = event
-            elif event.get("type") == "task_started" and self._end:
+            elif event.get("type") == "task_started" and (self._end or _trigger(event)):  # not a reviewer's
                 self._next = self._next or event
 
     def _ends_it(self, event: Json) -> bool:
