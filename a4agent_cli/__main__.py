@@ -9,6 +9,10 @@ def main() -> None:
         from a4agent_cli import hook
 
         hook.main(sys.argv[2:])
+    elif sys.argv[1:2] == ["background"] and len(sys.argv) == 3:  # started by a hook where no daemon runs
+        from a4agent_cli.daemon import background
+
+        background.main(sys.argv[2])
     else:
         from a4agent_cli import commands
 

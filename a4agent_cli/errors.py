@@ -5,16 +5,15 @@ class Problem(Exception):
 class PushFailed(Problem):
     """The ntfy server refused with an HTTP `status`, or could not be reached."""
 
-    def __init__(self, message: str, *, status: int = 0) -> None:
+    def __init__(self, message: str, *, status: int = 0, may_have_arrived: bool = False) -> None:
         super().__init__(message)
         self.status = status
+        self.may_have_arrived = may_have_arrived  # it was sent, and only the confirmation is missing
 
     @property
     def may_pass(self) -> bool:
-        return self.status in (0, 429) or self.status >= 500
+        return self.status in (0, 408, 429) or self.status >= 500
 
 
 class QuotaLow(PushFailed):
-    """The day's messages are spent, or nearly."""
-
-    may_pass = False
+    """The day's messages are spent, or what is left is kept for something more urgent."""

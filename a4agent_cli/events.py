@@ -127,6 +127,7 @@ class Event(NamedTuple):
     settled: Callable[[], bool] = never  # has it been answered in the engine's own prompt?
     is_headless: bool = False  # left to the engine, a request is refused
     force_phone: bool = False  # there is no prompt but ours, so the phone is asked whatever the mode
+    has_own_timeout: bool = False  # `max_wait` alone counts, whatever the settings say
     raw: Any = None  # whatever the engine needs to render the answer
     is_from_subagent: bool = False
     may_be_known: bool = False  # a second signal of a prompt: dropped if the session is waiting already

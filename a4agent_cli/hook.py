@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 from a4agent_cli import engines, this_process
 from a4agent_cli.engines.protocol import Detach, Follow, StderrReply
@@ -16,7 +16,7 @@ from a4agent_cli.errors import Problem, PushFailed
 from a4agent_cli.events import Event, Finished
 from a4agent_cli.records import Json
 from a4agent_cli.relay import relay
-from a4agent_cli.store import log, running
+from a4agent_cli.store import log, running, sessions
 from a4agent_cli.store.home import Home
 
 KINDS = ("permission", "question", "stop", "prompt", "activity", "model", "failure", "follow", "notification")
@@ -66,7 +66,8 @@ def _run(home: Home, kind: str, options: dict[str, str]) -> int:
     if isinstance(event, Follow):
         event.run(partial(relay, home))
         return 0
-    if not (event and (event := _within_task(home, event))):
+    event = event and _within_task(home, event)
+    if not event:
         return 0
 
     answer = relay(home, event, engine_has_gone)
@@ -106,6 +107,8 @@ def _within_task(home: Home, event: Event) -> Event | None:
     token, number = running.enclosing(home)
     if number and isinstance(event.what, Finished):  # the task reports its own ending
         running.note(home, token, session=event.session.id)
+        if record := sessions.get(home, sessions.key(event.session)):
+            sessions.set_state(home, record, "done")
         return None
     return event._replace(
         session=event.session._replace(task=number), force_phone=event.force_phone or bool(number)
@@ -113,13 +116,18 @@ def _within_task(home: Home, event: Event) -> Event | None:
 
 
 def _print(output: Json | StderrReply) -> int:
+    """Returns the exit code."""
     _on_signals(signal.SIG_IGN)  # half a decision would be worse than none
-    stream, text = (
-        (sys.stderr, output.text) if isinstance(output, StderrReply) else (sys.stdout, json.dumps(output))
-    )
+    if isinstance(output, StderrReply):
+        _write_line(sys.stderr, output.text)
+        return 2
+    _write_line(sys.stdout, json.dumps(output))
+    return 0
+
+
+def _write_line(stream: TextIO, text: str) -> None:
     stream.buffer.write(text.encode(errors="replace") + b"\n")
     stream.buffer.flush()
-    return 2 if isinstance(output, StderrReply) else 0
 
 
 def _on_signals(handler: Any) -> None:

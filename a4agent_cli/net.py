@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import socket
 import ssl
 import sys
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ import httpx  # noqa: E402
 
 # Building a client can fail too, and not with an HTTPError.
 FAILURES = (httpx.HTTPError, httpx.InvalidURL, httpx.StreamError, OSError, ValueError, RuntimeError)
+NOT_CONNECTED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)  # so nothing was sent
 
 
 def client(url: str, *, proxy: str = "", timeout: float) -> httpx.Client:
@@ -53,10 +55,24 @@ def lines(response: httpx.Response) -> Iterator[bytes]:
 
 def hang_up(response: httpx.Response) -> None:
     """End a stream that another thread is reading. Closing it would not wake that thread."""
-    import socket
-
     with suppress(OSError):
-        response.extensions["network_stream"].get_extra_info("socket").shutdown(socket.SHUT_RDWR)
+        _socket_of(response).shutdown(socket.SHUT_RDWR)
+
+
+def detect_dead_peer(response: httpx.Response) -> None:
+    """Have the system probe a quiet stream, and end it within half a minute if the path has gone."""
+    options = {"TCP_KEEPIDLE": 15, "TCP_KEEPALIVE": 15, "TCP_KEEPINTVL": 4, "TCP_KEEPCNT": 3}
+    with suppress(OSError):
+        connection = _socket_of(response)
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        for name, value in options.items():
+            if hasattr(socket, name):  # macOS has the second in place of the first
+                connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+
+
+def _socket_of(response: httpx.Response) -> socket.socket:
+    connection: socket.socket = response.extensions["network_stream"].get_extra_info("socket")
+    return connection
 
 
 def _is_exempt(host: str, netloc: str) -> bool:

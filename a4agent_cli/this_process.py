@@ -93,7 +93,8 @@ def forget_project_variables() -> list[str]:
 def _dotenv_lines() -> Iterator[str]:
     """From the working folder and those above it, and from engines' own folders in them."""
     with suppress(OSError):
-        folder, user = os.getcwd(), os.path.expanduser("~")
+        folder = os.getcwd()
+        user = os.path.expanduser("~")
         while folder not in (user, os.path.dirname(folder)):
             for name in (name for name in os.listdir(folder) if name.startswith(".")):
                 path = os.path.join(folder, name, *([] if name.startswith(".env") else [".env"]))
@@ -101,6 +102,10 @@ def _dotenv_lines() -> Iterator[str]:
                     with suppress(OSError), open(path, encoding="latin-1") as file:
                         yield from file
             folder = os.path.dirname(folder)
+
+
+def start_background_worker(home: str) -> None:
+    detach(["background", home])
 
 
 def detach(arguments: list[str], *, stdin: bytes = b"") -> None:

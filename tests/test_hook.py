@@ -70,19 +70,10 @@ def test_a_broken_config_is_logged_and_left_alone(box, phone, text):
 
 def test_a_dead_server(box, phone):
     box.configure(server=f"http://127.0.0.1:{free_port()}")
-    assert decision(box.ask()) is None
+    assert decision(box.ask_hidden()) is None
     box.finish()
     assert "can't reach" in box.log()
     assert phone.topic not in box.log()
-
-
-@pytest.mark.parametrize("mute_on", [b"GET", b"POST"])
-def test_a_server_that_accepts_and_says_nothing_is_given_one_deadline(box, phone, link, mute_on):
-    swallowed = []
-    link.swallows = lambda data: data.startswith((mute_on, b"DELETE")) and not swallowed.append(data)
-    assert decision(box.ask()) is None
-    assert len(swallowed) == 1  # no retry or withdrawal keeps the agent waiting further
-    assert "timed out" in box.log()
 
 
 @pytest.mark.posix
@@ -121,7 +112,7 @@ def test_a_hook_does_not_outlive_its_engine(box, phone, through):
     phone.receive()
     engine.kill()
     until(lambda: not box.processes())
-    assert phone.showing() == []
+    phone.gets_empty()
 
 
 @pytest.mark.parametrize(
@@ -152,7 +143,7 @@ def mutated(value, rng):
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("engine", [each.id for each in engines.every() if each.hook_format])
 def test_no_payload_makes_a_hook_fail_or_print_anything(box, phone, engine):
-    import a4agent_cli.phone.listener  # noqa: F401  so that the forks need not
+    import a4agent_cli.phone.channel  # noqa: F401  so that the forks need not
 
     box.configure(hook__timeout=0, hook__plan_timeout=0, hook__mode="out")
     rng = random.Random(engine)

@@ -5,6 +5,7 @@ import math
 import pytest
 
 from a4agent_cli import policy
+from a4agent_cli.policy import Idle
 from a4agent_cli.store.config import Config
 
 TYPING, READING, AWAY, LOCKED, UNKNOWN = 1, 30, 61, math.inf, None
@@ -32,8 +33,10 @@ def config(mode="auto", **values):
     ],
 )
 def test_a_new_request(mode, prompt, steps):
-    assert [policy.for_request(config(mode), prompt, idle) for idle in EVERYONE] == steps.split()
-    assert {policy.for_request(config(mode, enabled=False), prompt, idle) for idle in EVERYONE} == {"leave"}
+    assert [policy.for_request(config(), mode, prompt, Idle(idle)) for idle in EVERYONE] == steps.split()
+    assert {policy.for_request(config(enabled=False), mode, prompt, Idle(idle)) for idle in EVERYONE} == {
+        "leave"
+    }
 
 
 @pytest.mark.parametrize(
@@ -51,7 +54,7 @@ def test_a_new_request(mode, prompt, steps):
     ],
 )
 def test_a_waiting_request_in_auto(prompt, idle, waited, asked, step):
-    assert policy.for_request(config(), prompt, idle, waited, asked) == step
+    assert policy.for_request(config(), "auto", prompt, Idle(idle), waited, asked) == step
 
 
 @pytest.mark.parametrize(
@@ -64,13 +67,17 @@ def test_a_waiting_request_in_auto(prompt, idle, waited, asked, step):
     ],
 )
 def test_how_long_the_phone_gets(prompt, is_plan, seconds):
-    assert [policy.patience(config("out"), prompt, idle, is_plan) for idle in EVERYONE] == seconds
+    assert [policy.patience(config("out"), prompt, Idle(idle), is_plan) for idle in EVERYONE] == seconds
     chosen = config(hook__timeout=7, hook__plan_timeout=9)
-    assert {policy.patience(chosen, prompt, idle, is_plan) for idle in EVERYONE} == {9 if is_plan else 7}
+    assert {policy.patience(chosen, prompt, Idle(idle), is_plan) for idle in EVERYONE} == {
+        9 if is_plan else 7
+    }
 
 
 def test_a_plan_that_silence_approves_gets_five_minutes():
-    assert policy.patience(config(hook__plan_on_timeout="approve"), "visible", AWAY, is_plan=True) == 300
+    assert (
+        policy.patience(config(hook__plan_on_timeout="approve"), "visible", Idle(AWAY), is_plan=True) == 300
+    )
 
 
 @pytest.mark.parametrize(
@@ -83,8 +90,12 @@ def test_a_plan_that_silence_approves_gets_five_minutes():
     ],
 )
 def test_an_ending(mode, has_daemon, steps):
-    assert [policy.for_ending(config(mode), "failed", idle, has_daemon) for idle in EVERYONE] == steps.split()
-    assert {policy.for_ending(config(mode), "cancelled", idle, has_daemon) for idle in EVERYONE} == {"leave"}
+    assert [
+        policy.for_ending(config(), mode, "failed", Idle(idle), has_daemon) for idle in EVERYONE
+    ] == steps.split()
+    assert {policy.for_ending(config(), mode, "cancelled", Idle(idle), has_daemon) for idle in EVERYONE} == {
+        "leave"
+    }
 
 
 @pytest.mark.parametrize(
@@ -104,4 +115,33 @@ def test_an_ending(mode, has_daemon, steps):
     ],
 )
 def test_a_notice_that_was_held_back(mode, is_ending, idle, age, step):
-    assert policy.for_deferred(config(mode), is_ending, idle, age) == step
+    is_dropped = policy.why_drop_deferred(config(mode), is_ending, Idle(idle), age)
+    assert bool(is_dropped) == (step == "leave")
+    assert is_dropped or policy.keeps_deferring(config(mode), Idle(idle)) == (step == "defer")
+
+
+def test_the_reason_for_dropping_it_is_the_true_one():
+    assert policy.why_drop_deferred(config("home"), False, Idle(TYPING), 5) == "the mode is home"
+    assert "12 hours" in policy.why_drop_deferred(config(), False, Idle(TYPING), HALF_A_DAY + 1)
+    assert policy.why_drop_deferred(config(), True, Idle(TYPING), 400) == "you stayed at the desk"
+
+
+def test_an_ending_in_a_pane_that_nobody_has_looked_at_is_kept():
+    assert not policy.why_drop_deferred(config(), True, Idle(TYPING, in_pane=math.inf), 400)
+    assert policy.why_drop_deferred(config(), True, Idle(TYPING, in_pane=350), 400)
+
+
+@pytest.mark.parametrize(
+    ("in_pane", "asked", "step"), [(math.inf, False, "hold"), (math.inf, True, "ask"), (1, True, "defer")]
+)
+def test_only_input_in_its_own_pane_hands_a_hidden_prompt_back(in_pane, asked, step):
+    assert policy.for_request(config(), "auto", "hidden", Idle(TYPING, in_pane), 100, asked) == step
+
+
+def test_a_server_that_is_down_keeps_only_those_waiting_who_are_not_there():
+    def seconds(prompt):
+        return [policy.network_patience(config(), prompt, Idle(idle)) for idle in (TYPING, UNKNOWN, AWAY)]
+
+    assert seconds("visible") == [HALF_A_DAY] * 3
+    present, unknown, away = seconds("hidden")
+    assert (present < 5, 5 < unknown < 15, away) == (True, True, HALF_A_DAY)

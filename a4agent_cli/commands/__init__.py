@@ -6,7 +6,18 @@ import sys
 import click
 
 from a4agent_cli import __version__
-from a4agent_cli.commands import background, hooks, pairing, reports, requests, run, settings, setup
+from a4agent_cli.commands import (
+    background,
+    hooks,
+    pairing,
+    reports,
+    requests,
+    run,
+    scripts,
+    sessions,
+    settings,
+    setup,
+)
 from a4agent_cli.errors import Problem
 from a4agent_cli.store import log
 from a4agent_cli.store.home import Home
@@ -14,7 +25,8 @@ from a4agent_cli.store.home import Home
 COMMANDS = (
     *(setup.setup, setup.test, setup.uninstall),
     *(settings.mode, settings.config, pairing.topic, pairing.qr),
-    *(reports.status, reports.doctor, reports.history, requests.pending, requests.answer, run.run),
+    *(reports.status, reports.doctor, reports.history, requests.pending, requests.answer),
+    *(sessions.sessions, sessions.go, run.run, scripts.ask, scripts.notify),
     *(background.daemon, background.opencode, hooks.install_hooks, hooks.uninstall_hooks, hooks.hook),
 )
 
@@ -53,7 +65,8 @@ def main() -> None:
     except OSError as error:
         _fail(f"{error}. Check that the folder exists, can be written to and has room.")
     except Exception as error:
-        log.failure(home := Home(), "command", error)
+        home = Home()
+        log.failure(home, "command", error)
         _fail(f"This is a bug: {error!r}. Please report it with the end of {home.file(log.FILE)}.")
 
 

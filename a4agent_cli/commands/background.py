@@ -10,7 +10,6 @@ from a4agent_cli.desktop import autostart as login
 from a4agent_cli.engines.opencode import server
 from a4agent_cli.errors import Problem
 from a4agent_cli.store import config as settings
-from a4agent_cli.store import heartbeat
 from a4agent_cli.store.files import Locked
 from a4agent_cli.store.home import Home
 
@@ -22,7 +21,7 @@ from a4agent_cli.store.home import Home
 def daemon(context: click.Context, home: str | None, if_needed: bool) -> None:
     """Show banners, follow OpenCode and take replies.
 
-    It also retries failed pushes. Without a subcommand it runs in the foreground.
+    It also keeps the machine awake while a session works. Without a subcommand it runs in the foreground.
     """
     context.obj = Home(home)
     if context.invoked_subcommand:
@@ -54,11 +53,16 @@ def stop(home: Home) -> None:
 @daemon.command()
 @click.pass_obj
 def status(home: Home) -> None:
-    """Say whether it runs. Exits 1 if not."""
-    if not service.is_running(home):
+    """Say whether it runs. Exits 1 if not, or if it has stalled."""
+    state = service.describe(home)
+    if state.startswith("running"):
+        click.echo(f"The daemon is {state}.")
+        return
+    if state == "not running":
         click.echo("The daemon is not running. Start it with: a4agent daemon start")
-        sys.exit(1)
-    click.echo(f"The daemon is running (pid {heartbeat.daemon_pid(home)}).")
+    else:
+        click.echo(f"The daemon is {state}. End that process, then run: a4agent daemon start")
+    sys.exit(1)
 
 
 @daemon.command()

@@ -2,11 +2,17 @@
 
 import json
 import os
+import shutil
 import sys
+import threading
 import time
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import click
+
+from a4agent_cli import session_list
 
 # Else `-h` would be found inside any text that starts with a dash.
 TAKES_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
@@ -23,19 +29,21 @@ def print_json(value: object) -> None:
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(len(click.unstyle(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        padded = (
-            cell + " " * (width - len(click.unstyle(cell))) for cell, width in zip(row, widths, strict=True)
-        )
+        padded = (cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True))
         click.echo("  ".join(padded).rstrip())
+
+
+def read_stdin(limit: int = -1) -> str:
+    return sys.stdin.buffer.read(limit).decode("utf-8-sig", errors="replace").strip()
 
 
 def read_secret(name: str) -> str:
     """From stdin, where no process list or shell history sees it."""
     if has_keyboard():
         return str(click.prompt(name, hide_input=True, err=True)).strip()
-    return sys.stdin.buffer.read().decode("utf-8-sig", errors="replace").strip()
+    return read_stdin()
 
 
 def progress(text: str) -> None:
@@ -44,12 +52,48 @@ def progress(text: str) -> None:
         click.echo(f"\r{text:<70}\r", nl=False, err=True)
 
 
+@contextmanager
+def waiting(text: str, seconds: float | None) -> Iterator[None]:
+    """Show on a terminal that we wait, and for how much longer."""
+    deadline = time.monotonic() + (seconds or 0)
+    is_over = threading.Event()
+
+    def keep_showing() -> None:
+        while not is_over.wait(0.25):
+            left = f": {max(deadline - time.monotonic(), 0):.0f} s left" if seconds else ""
+            progress(f"{text}{left}. Ctrl-C gives up.")
+        progress("")
+
+    display = threading.Thread(target=keep_showing, daemon=True)
+    display.start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        display.join()
+
+
 def ago(moment: float) -> str:
-    seconds = max(time.time() - moment, 0)
-    for size, unit in ((86400, "d"), (3600, "h"), (60, "min")):
-        if seconds >= size:
-            return f"{seconds // size:.0f} {unit} ago"
-    return f"{seconds:.0f} s ago"
+    return f"{session_list.age(time.time() - moment)} ago"
+
+
+def fit(text: str, columns: int) -> str:
+    """Cut to a width on the screen."""
+    if width(text) <= columns:
+        return text
+    text = text[:columns]
+    while text and width(text) >= columns:
+        text = text[:-1]
+    return text + "…"
+
+
+def width(text: str) -> int:
+    """Chinese characters take two columns."""
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in click.unstyle(text))
+
+
+def columns() -> int:
+    return shutil.get_terminal_size((100, 24)).columns
 
 
 def has_keyboard() -> bool:

@@ -2,7 +2,7 @@
 
 import difflib
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -14,6 +14,7 @@ from a4agent_cli.errors import Problem
 from a4agent_cli.install import Edit
 from a4agent_cli.store.home import Home
 
+DIFF_COLOURS = {"+": "green", "-": "red"}
 NONE_FOUND = "No engine was found. Name one: a4agent install-hooks --engine " + "|".join(engines.IDS)
 
 
@@ -56,7 +57,7 @@ def uninstall_hooks(home: Home, every: bool, named: tuple[str, ...], dry_run: bo
 def hook(kind: str, engine: str, home: str | None) -> None:
     """What engines call.
 
-    KIND is permission, question, stop, prompt, activity or model. A hook reads the engine's JSON
+    KIND names the event, such as permission or stop. A hook reads the engine's JSON
     on stdin, prints one decision or nothing, and exits 0. Faults go to a4agent.log in the data folder.
     """
 
@@ -70,18 +71,15 @@ def install(home: Home, chosen: list[Engine], *, dry_run: bool = False) -> bool:
         try:
             edits = engine.installer(home).install(dry_run=dry_run)
         except Problem as problem:
-            went_well = _failed(engine, problem)
+            click.echo(f"{engine.app}: {problem}", err=True)
+            went_well = False
             continue
-        done = (
-            f"{'would join' if dry_run else 'joined'} in {engine.installer(home).path}."
-            if edits
-            else "already joined."
-        )
-        _report(
-            engine,
-            [done, *(edit.remark for edit in edits), engine.next_step if edits else ""],
-            edits * dry_run,
-        )
+        if edits:
+            _report_edits(
+                engine, "would join in" if dry_run else "joined in", edits, engine.next_step, dry_run
+            )
+        else:
+            _report(engine, "already joined.")
     return went_well
 
 
@@ -91,28 +89,31 @@ def uninstall(home: Home, named: tuple[str, ...] = (), *, dry_run: bool = False)
         try:
             edits = engine.installer(home).uninstall(dry_run=dry_run)
         except Problem as problem:
-            went_well = _failed(engine, problem)
+            click.echo(f"{engine.app}: {problem}", err=True)
+            went_well = False
             continue
-        if edits or named or engine.is_found():
-            done = (
-                f"{'would be ' * dry_run}removed from {engine.installer(home).path}."
-                if edits
-                else "was not joined."
-            )
-            _report(engine, [done, *(edit.remark for edit in edits)], edits * dry_run)
+        if edits:
+            _report_edits(engine, "would be removed from" if dry_run else "removed from", edits, "", dry_run)
+        elif named or engine.is_found():
+            _report(engine, "was not joined.")
     return went_well
 
 
-def _report(engine: Engine, sentences: Iterable[str], diffs: list[Edit]) -> None:
+def _report_edits(engine: Engine, verb: str, edits: list[Edit], next_step: str, shows_diffs: bool) -> None:
+    paths = " and ".join(edit.path for edit in edits)
+    _report(engine, f"{verb} {paths}.", *(edit.remark for edit in edits), next_step)
+    if shows_diffs:
+        for edit in edits:
+            _print_diff(edit)
+
+
+def _report(engine: Engine, *sentences: str) -> None:
     click.echo(f"{console.paint(engine.app, bold=True)}: " + " ".join(filter(None, sentences)))
-    for edit in diffs:
-        lines = difflib.unified_diff(
-            edit.before.splitlines(), edit.after.splitlines(), edit.path, edit.path, lineterm=""
-        )
-        for line in lines:
-            click.echo(console.paint(line, {"+": "green", "-": "red"}.get(line[0])))
 
 
-def _failed(engine: Engine, problem: Problem) -> bool:
-    click.echo(f"{engine.app}: {problem}", err=True)
-    return False
+def _print_diff(edit: Edit) -> None:
+    lines = difflib.unified_diff(
+        edit.before.splitlines(), edit.after.splitlines(), edit.path, edit.path, lineterm=""
+    )
+    for line in lines:
+        click.echo(console.paint(line, DIFF_COLOURS.get(line[0])))

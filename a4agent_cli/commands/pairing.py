@@ -2,17 +2,20 @@
 
 import io
 import sys
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import click
 
+from a4agent_cli import notice
+from a4agent_cli.commands.settings import change
 from a4agent_cli.store import config as settings
 from a4agent_cli.store.files import write_atomic
 from a4agent_cli.store.home import Home
 
 # Two colours that no theme changes, painted as backgrounds where possible, since fonts leave gaps
 # between blocks. In the plain drawing, the blocks are the light squares.
-ON_WHITE, ON_BLACK = "\x1b[38;5;16;48;5;231m", "\x1b[38;5;231;48;5;16m"
+ON_WHITE = "\x1b[38;5;16;48;5;231m"
+ON_BLACK = "\x1b[38;5;231;48;5;16m"
 PAINTED = str.maketrans({"█": f"{ON_WHITE} ", "▀": f"{ON_WHITE}▄", " ": f"{ON_BLACK} ", "▄": f"{ON_BLACK}▄"})
 
 
@@ -28,8 +31,9 @@ def topic(context: click.Context) -> None:
 @click.pass_obj
 def reset(home: Home) -> None:
     """Replace the topic. The old one loses its power at once."""
-    settings.change(home, {"topic": (new := settings.new_topic())})
-    click.echo(new)
+    new_topic = settings.new_topic()
+    change(home, {"topic": new_topic})
+    click.echo(new_topic)
     click.echo("Subscribe the phone again: a4agent qr", err=True)
 
 
@@ -45,9 +49,9 @@ def subscribe_address(config: settings.Config) -> str:
     if config.phone == "ios":  # its app opens no links, so this is the web app's
         return f"{config.server}/{config.topic}"
     server = urlsplit(config.server)
-    return f"ntfy://{server.netloc}/{config.topic}?display=a4agent" + "&secure=false" * (
-        server.scheme == "http"
-    )
+    name = quote(f"a4agent @ {notice.host()}")  # so that a laptop's subscription and a server's differ
+    address = f"ntfy://{server.netloc}/{config.topic}?display={name}"
+    return f"{address}&secure=false" if server.scheme == "http" else address
 
 
 def print_subscription(config: settings.Config, png: str | None = None) -> None:
@@ -56,11 +60,13 @@ def print_subscription(config: settings.Config, png: str | None = None) -> None:
     address = subscribe_address(config)
     code = segno.make(address, micro=False)
     if png:
-        code.save(picture := io.BytesIO(), kind="png", scale=10)
+        picture = io.BytesIO()
+        code.save(picture, kind="png", scale=10)
         write_atomic(png, picture.getvalue())
         click.echo(f"Saved {png}. It holds the topic, so keep it to yourself.")
     else:
-        code.terminal(drawing := io.StringIO(), compact=True)
+        drawing = io.StringIO()
+        code.terminal(drawing, compact=True)
         for line in drawing.getvalue().splitlines():
             click.echo(line.translate(PAINTED) + "\x1b[0m" if sys.stdout.isatty() else line)
     click.echo(f"Address  {address}\nServer   {config.server}\nTopic    {config.topic}\n")
@@ -81,7 +87,11 @@ def _steps(config: settings.Config) -> list[str]:
         steps = [
             "Install ntfy from Google Play or F-Droid.",
             "Scan the code with the camera and open the link, or tap + in ntfy and enter the topic.",
-            *(["In that subscription's menu, turn on Instant delivery."] if is_public else []),
+            *(
+                ["In that topic's menu, open Subscription settings and turn on Instant delivery."]
+                if is_public
+                else []
+            ),
         ]
         other = "On an iPhone instead? a4agent config set phone ios, then a4agent qr."
     if config.token:

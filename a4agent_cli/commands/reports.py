@@ -1,23 +1,33 @@
 """status, doctor and history."""
 
 import sys
+import textwrap
 import time
 from collections.abc import Iterable
 
 import click
 
+from a4agent_cli import daemon, policy, records
 from a4agent_cli import doctor as checks
-from a4agent_cli import policy
 from a4agent_cli.commands import console
 from a4agent_cli.desktop import autostart, presence
-from a4agent_cli.doctor.engines import statuses
 from a4agent_cli.doctor.finding import Finding
+from a4agent_cli.doctor.installs import statuses
+from a4agent_cli.phone import quota
 from a4agent_cli.store import config as settings
-from a4agent_cli.store import heartbeat, waiting
-from a4agent_cli.store import history as records
+from a4agent_cli.store import heartbeat, tickets
+from a4agent_cli.store import history as stored_history
 from a4agent_cli.store.home import Home
 
 COLOURS = {"ok": "green", "warning": "yellow", "broken": "red"}
+AWAKE_MEANINGS = {
+    "held": "kept awake, since a session works or waits",
+    "released": "allowed until a session works or waits",
+    "low battery": "allowed, since the battery is low",
+    "unavailable": "can't be prevented on this system",
+    "no daemon": "allowed, since only the daemon can prevent it",
+    "off": "allowed, since keep_awake is off",
+}
 
 
 @click.command()
@@ -27,25 +37,42 @@ def status(home: Home, as_json: bool) -> None:
     """Show the state on one screen."""
     config = settings.load(home)
     idle = presence.idle_seconds(home, presence.locate(), config.away_after)
-    pid, rows, pending = heartbeat.daemon_pid(home), statuses(home), len(waiting.requests(home))
-    user, now, at_login = policy.presence(config, idle), _forecast(config, idle), autostart.is_enabled(home)
+    user = policy.presence(config, idle)
+    forecast = _forecast(config, idle)
+    rows = statuses(home)
+    pending = len(tickets.requests(home))
+    has_daemon = bool(heartbeat.daemon_pid(home))
+    at_login = autostart.is_enabled(home)
+    today = quota.last_known(home, config)
+    awake = _awake(home, config, has_daemon)
     if as_json:
         phone = {"enabled": config.pushes, "server": config.server, "phone": config.phone}
-        desk = {"mode": config.mode, "presence": user, "now": now, "daemon": bool(pid), "autostart": at_login}
-        console.print_json({**phone, **desk, "pending": pending, "engines": [row._asdict() for row in rows]})
+        desk = {"mode": config.mode, "presence": user, "now": forecast, "keep_awake": awake}
+        service = {"daemon": has_daemon, "autostart": at_login, "pending": pending}
+        left = (
+            {"left": today.left, "limit": today.limit, "renewed": quota.renewal()}
+            if today and today.limit
+            else None
+        )
+        console.print_json(
+            {**phone, **desk, **service, "quota": left, "engines": [row._asdict() for row in rows]}
+        )
         return
+
     console.print_table(
         [
             (
                 "Phone",
                 f"{config.phone}, through {config.server}" if config.pushes else "off; run: a4agent setup",
             ),
+            ("Quota", _quota(today)),
             ("Mode", f"{config.mode} (presence: {user})"),
-            ("Daemon", (f"running (pid {pid})" if pid else "not running") + ", starts at login" * at_login),
+            ("Daemon", daemon.describe(home) + (", starts at login" if at_login else "")),
+            ("Sleep", AWAKE_MEANINGS[awake]),
             ("Waiting", f"{pending}; see: a4agent pending" if pending else "nothing"),
         ]
     )
-    click.echo(f"\n{now}\n")
+    click.echo(f"\n{forecast}\n")
     header = [
         console.paint(title, bold=True) for title in ("Engine", "Found", "Joined", "Last heard", "To do")
     ]
@@ -58,6 +85,7 @@ def status(home: Home, as_json: bool) -> None:
             row.step,
         )
         for row in rows
+        if row.found or row.joined
     )
     console.print_table([header, *cells])
 
@@ -87,21 +115,23 @@ def doctor(home: Home, as_json: bool) -> None:
 @click.pass_obj
 def history(home: Home, count: int, as_json: bool) -> None:
     """Show what was asked and answered, and why not."""
-    entries = records.latest(home, count)
+    entries = stored_history.latest(home, count)
     if as_json:
-        console.print_json(entries)
+        console.print_json([records.encode(entry) for entry in entries])
         return
     if not entries:
         click.echo("Nothing has happened yet.")
+    room = console.columns() - 16
     for entry in entries:
-        when = time.strftime("%m-%d %H:%M:%S", time.localtime(entry["time"]))
-        source = f" ({entry['source']})" if "source" in entry else ""
-        result = ": ".join(filter(None, (entry["result"] + source, entry.get("answer"), entry.get("why"))))
-        click.echo(
-            f"{when}  {entry['app']} · {entry['title']} · {entry['kind']}: {console.paint(result, bold=True)}"
-        )
-        if entry["summary"]:
-            click.echo(f"{'':16}{entry['summary']}")
+        when = time.strftime("%m-%d %H:%M:%S", time.localtime(entry.time))
+        where = " · ".join(filter(None, (entry.folder, entry.app)))
+        title = console.fit(entry.title, max(room - console.width(where) - 3, 12))
+        click.echo(f"{when}  {console.fit(f'{title} · {where}', room)}")
+        click.echo(f"{'':16}{console.fit(': '.join(filter(None, (entry.kind, entry.summary))), room)}")
+        source = f" ({entry.source})" if entry.source else ""
+        result = ": ".join(filter(None, (entry.result + source, entry.answer, entry.why)))
+        for line in textwrap.wrap(result, max(room, 20)):
+            click.echo(f"{'':16}{console.paint(line, bold=True)}")
 
 
 def print_findings(findings: Iterable[Finding]) -> bool:
@@ -128,11 +158,30 @@ def _forecast(config: settings.Config, idle: float | None) -> str:
         "hold": f"go to the phone {later}",
         "ask": "go to the phone at once",
     }
-    visible, hidden = (phrases[policy.for_request(config, prompt, idle)] for prompt in ("visible", "hidden"))
-    exception = (
-        "" if visible == hidden else f"; if it hides the engine's prompt, as in Codex, it would {hidden}"
-    )
-    return f"Right now a request would {visible}{exception}."
+    visible = phrases[policy.for_request(config, config.mode, "visible", policy.Idle(idle))]
+    hidden = phrases[policy.for_request(config, config.mode, "hidden", policy.Idle(idle))]
+    if visible == hidden:
+        return f"Right now a request would {visible}."
+    return f"Right now a request would {visible}; if it hides the engine's prompt, it would {hidden}."
+
+
+def _quota(today: quota.Quota | None) -> str:
+    if not today:
+        return "not asked yet today"
+    if not today.limit:
+        return "the server states none"
+    left = f"{today.left} of {today.limit} messages left, renewed at {quota.renewal()}"
+    return f"{left}; until then, endings stay off the phone" if today.is_low else left
+
+
+def _awake(home: Home, config: settings.Config, has_daemon: bool) -> str:
+    if not config.keep_awake:
+        return "off"
+    if not has_daemon:
+        return "no daemon"
+    from a4agent_cli.daemon.awake import last_state
+
+    return last_state(home)
 
 
 def _yes(flag: bool) -> str:

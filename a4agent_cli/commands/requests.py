@@ -6,13 +6,23 @@ import time
 
 import click
 
+from a4agent_cli import records
 from a4agent_cli.commands import console
 from a4agent_cli.errors import Problem
 from a4agent_cli.records import Json
-from a4agent_cli.store import waiting
+from a4agent_cli.store import mail, tickets
 from a4agent_cli.store.home import Home
+from a4agent_cli.store.mail import Letter
+from a4agent_cli.store.tickets import Ticket
 
 PICK_UP_PATIENCE = 10
+ADVICE = {
+    "too_long": "It can't be shown in full. Run `a4agent mode home` and use the engine's own prompt.",
+    "not_offered": "It offers no Always. Use approve.",
+    "does_not_fit": "That is not what its form asks for.",
+    "tap_to_approve": "Give deny or a reason, or approve where that does not take a tap on the phone.",
+}
+USUAL_ADVICE = "Give one option's label."
 
 
 @click.command()
@@ -20,19 +30,19 @@ PICK_UP_PATIENCE = 10
 @click.pass_obj
 def pending(home: Home, as_json: bool) -> None:
     """List the requests that wait for an answer."""
-    requests = [
-        {**each["entry"], **{key: each.get(key, "") for key in ("code", "since", "detail", "grants")}}
-        for each in waiting.requests(home)
-    ]
+    waiting = tickets.requests(home)
     if as_json:
-        console.print_json(requests)
+        console.print_json([_as_json(ticket) for ticket in waiting])
         return
-    for each in requests:
-        about = " · ".join(each[key] for key in ("app", "title", "kind"))
-        click.echo(f"{console.paint(each['code'], bold=True)}  {about} · {console.ago(each['since'])}")
-        click.echo(textwrap.indent(f"{each['detail']}\n{each['grants']}".rstrip(), "     ") + "\n")
+    for ticket in waiting:
+        entry = ticket.entry
+        about = " · ".join(
+            filter(None, (entry.title, entry.folder, entry.app, entry.kind, console.ago(ticket.since)))
+        )
+        click.echo(f"{console.paint(ticket.code, bold=True)}  {about}")
+        click.echo(textwrap.indent(f"{ticket.detail}\n{ticket.grants}".rstrip(), "     ") + "\n")
     click.echo(
-        "Answer with: a4agent answer CODE approve|always|deny|TEXT" if requests else "Nothing is waiting."
+        "Answer with: a4agent answer CODE approve|always|deny|TEXT" if waiting else "Nothing is waiting."
     )
 
 
@@ -48,40 +58,44 @@ def answer(home: Home, code: str, words: tuple[str, ...]) -> None:
     shell tool does not do it in passing.
     """
     code = code.upper()
-    if not (request := _find(home, code)):
+    ticket = _find(home, code)
+    if not ticket:
         raise Problem(f"No request has the code {code}. `a4agent pending` lists those that wait.")
-    sender, deadline = os.urandom(8).hex(), time.monotonic() + PICK_UP_PATIENCE
-    waiting.post(home, request["id"], {**_letter(request, " ".join(words).strip()), "sender": sender})
-    while True:
-        still_waits = _find(home, code)  # first, or its last receipt could slip past
-        if receipt := waiting.take(home, sender):
-            break
-        if not still_waits:
-            raise Problem(f"{code} was settled before your answer came. `a4agent history` says how.")
-        if time.monotonic() > deadline:
-            raise Problem(f"{code} has not taken the answer yet. See `a4agent pending`.")
-        time.sleep(0.02)
-    if not receipt["is_taken"]:
-        raise Problem(f"{code} still waits. Give one option's label, or one of approve, always and deny.")
-    click.echo(
-        f"{code} has a further question:\n{receipt['next']}" if receipt["next"] else f"Answered {code}."
-    )
+    letter = _letter(ticket, " ".join(words).strip())._replace(sender=os.urandom(8).hex())
+    mail.post(home, ticket.id, letter)
+    receipt = _await_receipt(home, code, letter.sender)
+    if receipt.refusal:
+        raise Problem(f"{code} still waits. {ADVICE.get(receipt.refusal, USUAL_ADVICE)}")
+    click.echo(f"{code} has a further question:\n{receipt.text}" if receipt.text else f"Answered {code}.")
 
 
-def _letter(request: Json, text: str) -> Json:
+def _as_json(ticket: Ticket) -> Json:
+    shown = {"code": ticket.code, "since": ticket.since, "detail": ticket.detail, "grants": ticket.grants}
+    return records.encode(ticket.entry) | shown
+
+
+def _letter(ticket: Ticket, text: str) -> Letter:
     if not text:
         raise Problem("The answer is empty. Give approve, always, deny or some text.")
     verdict = text.lower()
-    if request["entry"]["kind"] == "question" or verdict not in ("approve", "always", "deny"):
-        return {"text": text}
+    if ticket.entry.kind == "question" or verdict not in ("approve", "always", "deny"):
+        return Letter("text", text=text)
     if verdict != "deny" and not console.has_keyboard():
         raise Problem("Approving needs a terminal on stdin. Type the command yourself.")
-    if verdict != "deny" and not request["is_whole"]:
-        raise Problem("This can't be shown in full. Run `a4agent mode home` and use the engine's own prompt.")
-    if verdict == "always" and not request["grants"]:
-        raise Problem("This request offers no Always. Use approve.")
-    return {"verdict": verdict}
+    return Letter("verdict", verdict=verdict)
 
 
-def _find(home: Home, code: str) -> Json:
-    return next((each for each in waiting.requests(home) if each["code"] == code), {})
+def _await_receipt(home: Home, code: str, address: str) -> Letter:
+    deadline = time.monotonic() + PICK_UP_PATIENCE
+    while time.monotonic() < deadline:
+        still_waits = _find(home, code)  # first, or its last receipt could slip past
+        if receipt := mail.take(home, address):
+            return receipt
+        if not still_waits:
+            raise Problem(f"{code} was settled before your answer came. `a4agent history` says how.")
+        time.sleep(0.02)
+    raise Problem(f"{code} has not taken the answer yet. See `a4agent pending`.")
+
+
+def _find(home: Home, code: str) -> Ticket | None:
+    return next((ticket for ticket in tickets.requests(home) if ticket.code == code), None)

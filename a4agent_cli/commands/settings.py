@@ -6,7 +6,9 @@ import click
 
 from a4agent_cli.commands import console
 from a4agent_cli.notice.masking import MASK, mask_login
+from a4agent_cli.records import Json
 from a4agent_cli.store import config as settings
+from a4agent_cli.store import grants
 from a4agent_cli.store.home import Home
 
 MODE_MEANINGS = {
@@ -35,7 +37,7 @@ def mode(home: Home, mode: str | None) -> None:
     auto  when you are away
     """
     if mode:
-        settings.change(home, {"hook.mode": mode})
+        change(home, {"hook.mode": mode})
         click.echo(f"{mode}: {MODE_MEANINGS[mode]}")
     else:
         click.echo(settings.load(home).mode)
@@ -81,7 +83,7 @@ def set_value(home: Home, key: str, value: str) -> None:
     """Set a key. A VALUE of - is read from stdin."""
     setting = settings.setting(key)
     parsed = setting.parse(console.read_secret(key) if value == "-" else value)
-    settings.change(home, {key: parsed})
+    change(home, {key: parsed})
     if key == "enabled" and parsed:
         settings.ensure_topic(home)
     click.echo(f"{key} = {_spelled(_shown(settings.load(home), key))}")
@@ -103,11 +105,22 @@ def path(home: Home) -> None:
     click.echo(home.file(settings.FILE))
 
 
+def change(home: Home, changes: Json) -> None:
+    """Change settings, and take back what `Approve for session` has allowed where they call for that."""
+    settings.change(home, changes)
+    if changes.get("hook.mode") == "home" or "topic" in changes:
+        grants.revoke(home)
+
+
 def _shown(current: settings.Config, key: str) -> object:
     if (value := current.get(key)) == "":
         return None
-    return MASK if key == "token" else mask_login(value) if key == "proxy" else value
+    if key == "token":
+        return MASK
+    return mask_login(value) if key == "proxy" else value
 
 
 def _spelled(value: object) -> str:
-    return "" if value is None else value if isinstance(value, str) else json.dumps(value)
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value)

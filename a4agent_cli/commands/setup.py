@@ -6,16 +6,16 @@ import time
 import click
 
 from a4agent_cli import daemon, engines
-from a4agent_cli.commands import console, hooks, pairing, reports
+from a4agent_cli.commands import console, hooks, pairing, reports, scripts
 from a4agent_cli.desktop import autostart, banners, presence
 from a4agent_cli.doctor import server as server_checks
 from a4agent_cli.errors import Problem, PushFailed
-from a4agent_cli.events import Confirmation, Event, Session
+from a4agent_cli.events import Confirmation
 from a4agent_cli.notice.words import Words
 from a4agent_cli.phone import backoff
 from a4agent_cli.records import Json
 from a4agent_cli.store import config as settings
-from a4agent_cli.store import waiting
+from a4agent_cli.store import tickets
 from a4agent_cli.store.home import Home
 
 TAP_PATIENCE = 120
@@ -29,7 +29,7 @@ NO_TAP_ADVICE = {
 @click.option("--server", metavar="URL", help="An ntfy server of your own, in place of ntfy.sh.")
 @click.option("--token-stdin", is_flag=True, help="Read that server's access token from stdin.")
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing, and wait for no tap.")
-@click.option("--no-daemon", is_flag=True, help="No banners, retries, replies or OpenCode.")
+@click.option("--no-daemon", is_flag=True, help="No banners, replies or OpenCode.")
 @click.pass_obj
 def setup(home: Home, server: str | None, token_stdin: bool, yes: bool, no_daemon: bool) -> None:
     """Set everything up. Safe to repeat."""
@@ -50,7 +50,8 @@ def setup(home: Home, server: str | None, token_stdin: bool, yes: bool, no_daemo
             "Which do you have?", type=click.Choice(["android", "ios"]), default=config.phone
         )
         settings.change(home, {"phone": phone})
-    pairing.print_subscription(config := settings.load(home))
+    config = settings.load(home)
+    pairing.print_subscription(config)
 
     _step(5, "A test")
     if not server_works:
@@ -83,8 +84,8 @@ def uninstall(home: Home, purge: bool) -> None:
         click.echo("The daemon has stopped.")
     if autostart.disable(home):
         click.echo("Autostart is off.")
-    banners.unregister()
     all_left = hooks.uninstall(home)
+    banners.unregister()
     if os.path.exists(home.file(settings.FILE)):
         settings.change(home, {"enabled": False})
         _let_hooks_finish(home)
@@ -100,9 +101,13 @@ def uninstall(home: Home, purge: bool) -> None:
 
 def _let_hooks_finish(home: Home) -> None:
     """Those that were waiting withdraw their pushes and write their history, which would undo a purge."""
+    from a4agent_cli.daemon import background
+
     deadline = time.monotonic() + 10
-    while waiting.requests(home) and time.monotonic() < deadline:
+    while tickets.live(home) and time.monotonic() < deadline:
         time.sleep(1)
+    while background.is_at_work(home) and time.monotonic() < deadline:
+        time.sleep(0.5)
 
 
 def _step(number: int, title: str) -> None:
@@ -128,13 +133,17 @@ def _configure(home: Home, server: str | None, token_stdin: bool) -> settings.Co
 
 def _require_ntfy(home: Home, config: settings.Config) -> None:
     """A mistyped address must not replace one that works."""
-    from a4agent_cli.phone.ntfy import Ntfy
-
     try:
-        with Ntfy(home, config) as ntfy:
-            ntfy.check_health()
+        _check_health(home, config)
     except PushFailed as failure:
         raise Problem(f"{failure}. Check the address; nothing was changed.") from None
+
+
+def _check_health(home: Home, config: settings.Config) -> None:
+    from a4agent_cli.phone.ntfy import Ntfy
+
+    with Ntfy(home, config) as ntfy:
+        ntfy.check_health()
 
 
 def _prepare_computer(home: Home, config: settings.Config, *, asks: bool, with_daemon: bool) -> None:
@@ -147,7 +156,9 @@ def _prepare_computer(home: Home, config: settings.Config, *, asks: bool, with_d
         except Problem as problem:
             click.echo(f"The daemon runs, but won't start at login. {problem}")
     else:
-        click.echo("No daemon. For banners, retries, replies and OpenCode, run: a4agent daemon start")
+        click.echo("No daemon. For banners, replies and OpenCode, run: a4agent daemon start")
+    if with_daemon and config.desktop:
+        click.echo(banners.show_sample(home))
     if config.mode == "auto" and presence.idle_seconds(home, presence.locate()) is None:
         click.echo("Nothing here tells when you are away, so some requests would come without buttons.")
         if not asks:
@@ -157,34 +168,21 @@ def _prepare_computer(home: Home, config: settings.Config, *, asks: bool, with_d
 
 
 def _round_trip(home: Home, patience: int) -> None:
-    from a4agent_cli.relay import relay
-
-    if not (config := settings.load(home)).pushes:
-        raise Problem("Phone pushes are off. Run `a4agent setup` first.")
-    say, began = Words(config.language), time.monotonic()
-
-    def show_progress() -> bool:
-        console.progress(
-            f"Waiting for your tap: {patience - (time.monotonic() - began):.0f} s left. Ctrl-C gives up."
-        )
-        return False
-
-    session = Session("test", "a4agent", os.urandom(4).hex(), os.getcwd(), say("test_title"))
-    request = Event(session, Confirmation(say("test_text")), max_wait=patience, force_phone=True)
-    click.echo("Sending a test request. Tap a button on the phone.")
+    config = settings.load(home)
+    say = Words(config.language)
+    if config.pushes:
+        click.echo("Sending a test request. Tap a button on the phone.")
     backoff.clear(home)
     try:
-        answer = relay(home, request, show_progress)
+        if config.pushes:  # so that a server which is down fails the test at once
+            _check_health(home, config)
+        answer = scripts.ask_phone(home, Confirmation(say("test_text")), patience, say("test_title"))
     except PushFailed as failure:
         raise Problem(f"{failure}. Run `a4agent doctor` for the fix.") from None
-    finally:
-        console.progress("")
     if answer and answer.text:
         raise Problem(
             "Your text arrived, but that proves nothing of the buttons. Run `a4agent test`, and tap one."
         )
-    if not answer and time.monotonic() - began < patience:
-        raise Problem("A change of settings ended the test. Run `a4agent test` again.")
     if not answer:
         advice = NO_TAP_ADVICE[config.phone]
         raise Problem(
@@ -197,7 +195,7 @@ def _when_it_rings(home: Home, config: settings.Config) -> str:
     if config.mode == "auto" and presence.idle_seconds(home, presence.locate()) is None:
         return "The phone rings when an agent ends or needs you. To keep requests here: a4agent mode home"
     return {
-        "auto": "While you are away, the phone rings when an agent needs you or ends. Here, it is quiet.",
+        "auto": "The phone rings when an agent needs you or ends, but only while you are away.",
         "out": "The phone rings when an agent needs you or ends. For quiet at the desk: a4agent mode auto",
         "home": "The phone rings only when an agent ends. Before you leave: a4agent mode out",
     }[config.mode]

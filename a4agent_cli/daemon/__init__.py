@@ -15,10 +15,11 @@ from a4agent_cli.store.files import Locked, is_locked, lock
 from a4agent_cli.store.home import Home
 
 if TYPE_CHECKING:
-    from a4agent_cli.daemon.jobs import Job
+    from a4agent_cli.daemon.job import Job
 
 LOCK = "daemon.lock"
 PATIENCE = 20
+TERMINAL_VARIABLES = ("TMUX_PANE", "WINDOWID")  # the terminal that started us is no session's
 
 
 def run(home: Home) -> None:
@@ -51,7 +52,8 @@ def start(home: Home) -> int:
 
 def stop(home: Home) -> bool:
     """Returns whether it was running."""
-    was_running, deadline = is_running(home), time.monotonic() + PATIENCE
+    was_running = is_running(home)
+    deadline = time.monotonic() + PATIENCE
     while is_running(home):
         if time.monotonic() > deadline:
             raise Problem(f"The daemon did not stop. See {home.file(log.FILE)}.")
@@ -62,6 +64,16 @@ def stop(home: Home) -> bool:
 
 def is_running(home: Home) -> bool:
     return is_locked(home.file(LOCK))
+
+
+def describe(home: Home) -> str:
+    """The same words for every command that reports on it."""
+    if pid := heartbeat.daemon_pid(home):
+        return f"running (pid {pid})"
+    if not is_running(home):
+        return "not running"
+    pid = heartbeat.recorded_pid(home)
+    return f"stalled (pid {pid})" if pid else "stalled"
 
 
 def arguments(home: Home) -> list[str]:
@@ -77,7 +89,10 @@ def command_line(home: Home) -> list[str]:
 def _serve(home: Home) -> bool:
     from a4agent_cli.daemon.jobs import all_jobs
 
-    stopping, version, is_upgraded = threading.Event(), _installed_version(), False
+    for name in TERMINAL_VARIABLES:
+        os.environ.pop(name, None)
+    stopping = threading.Event()
+    version = _installed_version()
     this_process.on_ending_signal(lambda: heartbeat.stop(home))
     jobs = all_jobs(home, stopping)
     threads = [threading.Thread(target=_repeat, args=(home, job, stopping), daemon=True) for job in jobs]
@@ -87,9 +102,11 @@ def _serve(home: Home) -> bool:
         thread.start()
 
     latest = version
+    is_upgraded = False
     while not is_upgraded and heartbeat.beat(home):
         time.sleep(heartbeat.INTERVAL)
-        previous, latest = latest, _installed_version()
+        previous = latest
+        latest = _installed_version()
         has_settled = latest is not None and latest == previous  # so the installer has finished
         is_upgraded = has_settled and latest != version and not any(job.is_busy() for job in jobs)
 

@@ -1,191 +1,102 @@
 """What the daemon does. Every job reads the config afresh, so no change needs a restart."""
 
 import threading
-import time
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing
 from functools import partial
-from typing import TYPE_CHECKING
 
-from a4agent_cli import engines, policy
-from a4agent_cli.desktop import presence
+from a4agent_cli import engines
+from a4agent_cli.daemon import background, phone_commands
+from a4agent_cli.daemon.awake import Awake
+from a4agent_cli.daemon.following import Following
+from a4agent_cli.daemon.job import Job
+from a4agent_cli.daemon.replies import Replies
 from a4agent_cli.desktop.banners import BannerDisplay
-from a4agent_cli.engines.protocol import Follower
-from a4agent_cli.install import Installer
-from a4agent_cli.phone import outbox, typed
-from a4agent_cli.relay import news, relay
-from a4agent_cli.replies import Courier
+from a4agent_cli.desktop.watch import DeskWatcher
+from a4agent_cli.relay import delivery, relay
 from a4agent_cli.store import config as settings
-from a4agent_cli.store import history
 from a4agent_cli.store.home import Home
-
-if TYPE_CHECKING:
-    from a4agent_cli.phone.listener import Listener
-
-RETRY_PAUSE = 10
-STALE = 3600  # seconds after which a push that kept failing is no longer news
-
-
-class Job:
-    pause = 0.25
-    pause_after_failure = 1.0
-
-    def __init__(self, home: Home) -> None:
-        self.home = home
-
-    def tick(self) -> None:
-        raise NotImplementedError
-
-    def is_busy(self) -> bool:
-        """Whether an upgrade should wait."""
-        return False
-
-    def close(self) -> None:
-        pass
 
 
 class Banners(Job):
     def __init__(self, home: Home) -> None:
         super().__init__(home)
-        self._screen = BannerDisplay(
-            home, lambda session: news.supersede(home, session, "you clicked its banner")
-        )
+        self._display = BannerDisplay(home, partial(delivery.drop_unsent, home, why="you clicked its banner"))
 
     def tick(self) -> None:
-        self._screen.tick()
+        self._display.tick()
 
     def close(self) -> None:
-        self._screen.close()
+        self._display.close()
 
 
-class Outbox(Job):
-    """Pushes what hooks handed over or failed to push, and what was held back once the user has left."""
+class Desk(Job):
+    """Notes the idle time and the lock where a hook can't ask for them cheaply."""
+
+    pause = 0.5
 
     def __init__(self, home: Home) -> None:
         super().__init__(home)
-        self._failing: dict[str, float] = {}  # by name: since when
-        self._retry_at = self._look_at = 0.0
+        self._watcher = DeskWatcher(home)
+
+    def tick(self) -> None:
+        self._watcher.tick()
+
+    def close(self) -> None:
+        self._watcher.close()
+
+
+class Outbox(Job):
+    def __init__(self, home: Home) -> None:
+        super().__init__(home)
+        self._worker = delivery.OutboxWorker(home)
+
+    def tick(self) -> None:
+        if not background.is_running(self.home):  # it finishes its push, and then leaves the rest to us
+            self._worker.tick()
 
     def close(self) -> None:
         self.tick()  # a hook may have handed something over just now
 
-    def tick(self) -> None:
-        notices = outbox.notices(self.home)
-        self._failing = {name: self._failing[name] for name, _ in notices if name in self._failing}
-        if time.monotonic() < self._look_at:  # asking after the user can cost a process
-            notices = [(name, notice) for name, notice in notices if not notice.is_deferred]
-        else:
-            self._look_at = time.monotonic() + 1
-        for name, notice in notices:
-            if self._is_done(name, notice, settings.load(self.home)):
-                outbox.remove(self.home, name)
-
-    def _is_done(self, name: str, notice: outbox.Notice, config: settings.Config) -> bool:
-        step: policy.Step = "tell"
-        overdue = notice.age
-        if notice.is_deferred:
-            idle = presence.idle_seconds(self.home, notice.location, config.away_after)
-            step = policy.for_deferred(config, notice.is_ending, idle, notice.age)
-            overdue = time.time() - self._failing.get(name, time.time())
-        reasons = {"pushes are off": not config.pushes, "it went stale": overdue > STALE}
-        reasons["you stayed at the desk"] = step == "leave"
-        if why := next((why for why, holds in reasons.items() if holds), ""):
-            history.add(self.home, {**notice.entry, "result": "not pushed", "why": why})
-            return True
-        if step == "defer" or time.monotonic() < self._retry_at:
-            return False
-        if news.try_to_send(self.home, config, notice, is_retry=name in self._failing) != "retry":
-            return True
-        self._failing.setdefault(name, time.time())
-        self._retry_at = time.monotonic() + RETRY_PAUSE
-        return False
-
 
 class Sweeper(Job):
-    pause, pause_after_failure = 0.5, RETRY_PAUSE
+    pause = 0.5
 
     def tick(self) -> None:
-        news.sweep(self.home)
+        delivery.sweep(self.home)
 
 
-class Texts(Job):
-    """Listens for typed text, which no hook may be there to hear."""
+class Commands(Job):
+    def tick(self) -> None:
+        while phone_commands.run_next(self.home):
+            pass
 
-    pause = 0.0
+
+class Listening(Job):
+    """Listens for typed text and for the buttons of endings, which no hook may be there to hear."""
+
+    pause = 0.5
 
     def __init__(self, home: Home) -> None:
         super().__init__(home)
-        self._settings: object = None
-        self._line: Listener | None = None
+        self._connected_with: object = None
+        self._connection = ExitStack()
 
     def tick(self) -> None:
         config = settings.load(self.home)
-        if (current := (config.pushes, config.channel, config.token, config.proxy)) != self._settings:
-            self.close()
-            if config.pushes:
-                from a4agent_cli.phone.listener import Listener
+        current = (config.pushes, config.channel, config.token, config.proxy)
+        if current == self._connected_with:
+            return
+        self.close()
+        if config.pushes:
+            from a4agent_cli.phone.listener import Listener
+            from a4agent_cli.phone.ntfy import Ntfy
 
-                # From the start, since earlier pushes tell what a text is about.
-                self._line = Listener(self.home, config, since="all")
-            self._settings = current
-        if self._line:
-            typed.route_next(self._line, timeout=1)
-        else:
-            time.sleep(1)
-
-    def close(self) -> None:
-        if self._line:
-            self._line.close()
-        self._line = None
-
-
-class Replies(Job):
-    pause = 0.5
-
-    def __init__(self, home: Home, stopping: threading.Event) -> None:
-        super().__init__(home)
-        self._courier = Courier(home, stopping)
-
-    def tick(self) -> None:
-        self._courier.tick()
-
-    def is_busy(self) -> bool:
-        return self._courier.is_busy()
+            ntfy = self._connection.enter_context(Ntfy(self.home, config))
+            self._connection.enter_context(closing(Listener(ntfy, explains_the_past=True)))
+        self._connected_with = current
 
     def close(self) -> None:
-        self._courier.close()
-
-
-class Following(Job):
-    """Follows an engine that has an event stream, for as long as it is joined."""
-
-    pause = 1.0
-
-    def __init__(self, home: Home, installer: Installer, follower: Follower) -> None:
-        super().__init__(home)
-        self._installer, self._follower = installer, follower
-        self._target: object = None
-        self._connection: Future[None] | None = None
-        self._reader = ThreadPoolExecutor(1)
-
-    def tick(self) -> None:
-        target = (bool(self._installer.entries()), self._follower.target())
-        if target != self._target:
-            self._hang_up()
-            self._target = target
-        if self._connection and self._connection.done():
-            ended, self._connection = self._connection, None
-            ended.result()
-        if target[0] and not self._connection:
-            self._connection = self._reader.submit(self._follower.follow)
-
-    def close(self) -> None:
-        self._hang_up()
-
-    def _hang_up(self) -> None:
-        self._follower.close()
-        while self._connection and wait([self._connection], timeout=0.2).not_done:
-            self._follower.close()  # it was still connecting
-        self._connection = None
+        self._connection.close()
 
 
 def all_jobs(home: Home, stopping: threading.Event) -> list[Job]:
@@ -194,4 +105,5 @@ def all_jobs(home: Home, stopping: threading.Event) -> list[Job]:
         for engine in engines.every()
         if engine.follower
     )
-    return [Banners(home), Outbox(home), Sweeper(home), Texts(home), Replies(home, stopping), *following]
+    own = (Banners, Desk, Outbox, Sweeper, Commands, Listening, Awake)
+    return [*(job(home) for job in own), Replies(home, stopping), *following]

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Iterator
 from shlex import quote
 
-from a4agent_cli import daemon, policy
+from a4agent_cli import daemon, engines, policy
 from a4agent_cli.desktop import autostart, banners, presence
-from a4agent_cli.doctor import engines, server
+from a4agent_cli.doctor import installs, server
 from a4agent_cli.doctor.finding import Finding, broken, ok, warning
 from a4agent_cli.errors import Problem
 from a4agent_cli.store import config as settings
@@ -24,7 +24,7 @@ def examine(home: Home) -> Iterator[Finding]:
     yield _config(home, config)
     if config.pushes:
         yield from server.examine(home, config)
-    yield from engines.examine(home)
+    yield from installs.examine(home)
     yield _daemon(home, config)
     if config.desktop:
         obstacle = banners.problem()
@@ -45,14 +45,16 @@ def _config(home: Home, config: settings.Config) -> Finding:
 
 
 def _daemon(home: Home, config: settings.Config) -> Finding:
-    if not daemon.is_running(home):
-        if config.replies or config.get("hook.opencode"):
+    state = daemon.describe(home)
+    if state.startswith("stalled"):
+        return broken("daemon", state, "End that process, then run: a4agent daemon start")
+    if state == "not running":
+        followed = [each.app for each in engines.every() if each.follower and each.installer(home).entries()]
+        if needs := [*followed, *(["replies"] if config.replies else [])]:
             return broken(
-                "daemon", "not running, though replies and OpenCode need it", "a4agent daemon start"
+                "daemon", f"not running, and so without {' or '.join(needs)}", "a4agent daemon start"
             )
-        return warning(
-            "daemon", "not running: no banners, and no failed push is retried", "a4agent daemon start"
-        )
+        return warning("daemon", "not running: no banners, and the machine may sleep", "a4agent daemon start")
     if not autostart.is_enabled(home):
         return warning(
             "daemon", "running, but it won't be after the next login", "a4agent daemon autostart on"

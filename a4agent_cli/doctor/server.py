@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from a4agent_cli.doctor.finding import Finding, broken, ok, warning
 from a4agent_cli.errors import PushFailed
 from a4agent_cli.notice.masking import mask_login
-from a4agent_cli.phone import backoff
+from a4agent_cli.phone import backoff, quota
 from a4agent_cli.store.config import Config
 from a4agent_cli.store.home import Home
 
@@ -65,12 +65,13 @@ def _token(ntfy: "Ntfy") -> Finding:
 
 
 def _quota(ntfy: "Ntfy") -> Finding:
-    if not (quota := ntfy.quota()):
+    today = quota.ask_server(ntfy)
+    if not today.limit:
         return ok("quota", "the server states none")
-    detail = f"{quota.left} of {quota.limit} messages left today"
-    if quota.is_low:
-        fix = "Wait until 00:00 UTC, or use a server of your own: a4agent setup --server URL"
-        return (warning if quota.left else broken)("quota", detail, fix)
+    detail = f"{today.left} of {today.limit} messages left today"
+    if today.is_low:
+        fix = f"Wait until {quota.renewal()}, or use a server of your own: a4agent setup --server URL"
+        return (warning if today.left else broken)("quota", detail, fix)
     return ok("quota", detail)
 
 

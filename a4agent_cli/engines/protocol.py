@@ -58,6 +58,7 @@ class Follower(Protocol):
 class Launch(NamedTuple):
     arguments: list[str]
     stdin: str = ""
+    variables: tuple[tuple[str, str], ...] = ()  # added to its environment
 
 
 class Progress(NamedTuple):

@@ -3,37 +3,47 @@
 import time
 import zlib
 from contextlib import suppress
+from typing import NamedTuple
 
+from a4agent_cli.errors import PushFailed
 from a4agent_cli.store.config import Config
-from a4agent_cli.store.files import read_json, remove, write_json
+from a4agent_cli.store.files import read_record, remove, write_record
 from a4agent_cli.store.home import Home
 
 FILE = "backoff.json"
-DAY = 86400
+LIMITED_FOR = 600  # seconds after a 429 in which requests count as scarce
 
 
-def until_midnight() -> float:
-    """ntfy's quota is renewed at 00:00 UTC."""
-    return DAY - time.time() % DAY
+class Backoff(NamedTuple):
+    account: int = 0
+    until: float = 0
+    reason: str = ""
+    status: int = 0
 
 
-def start(home: Home, config: Config, seconds: float, reason: str, *, stops_reading: bool) -> None:
-    entry = {"for": _identity(config), "until": time.time() + seconds, "reason": reason}
+def start(home: Home, config: Config, seconds: float, failure: PushFailed) -> None:
+    backoff = Backoff(account_of(config), time.time() + seconds, str(failure), failure.status)
     with suppress(OSError):
-        write_json(home.file(FILE), {**entry, "stops_reading": stops_reading})
+        write_record(home.file(FILE), backoff)
 
 
-def reason(home: Home, config: Config, *, reading: bool = False) -> str:
-    """Why the server is to be left alone for now, if it is."""
-    entry = read_json(home.file(FILE))
-    applies = entry.get("for") == _identity(config) and time.time() < entry["until"]
-    return entry["reason"] if applies and (entry["stops_reading"] or not reading) else ""
+def check(home: Home, config: Config) -> None:
+    """Raise the last refusal again, for as long as the server is to be left alone."""
+    backoff = read_record(home.file(FILE), Backoff)
+    if backoff.account == account_of(config) and time.time() < backoff.until:
+        raise PushFailed(backoff.reason, status=backoff.status)
+
+
+def are_requests_scarce(home: Home, config: Config) -> bool:
+    """Has the server's request limiter refused us lately?"""
+    backoff = read_record(home.file(FILE), Backoff)
+    return backoff.account == account_of(config) and time.time() < backoff.until + LIMITED_FOR
 
 
 def clear(home: Home) -> None:
     remove(home.file(FILE))
 
 
-def _identity(config: Config) -> int:
-    """Another server or token is worth another try."""
+def account_of(config: Config) -> int:
+    """Another server or token has limits of its own."""
     return zlib.crc32(f"{config.server} {config.token}".encode())

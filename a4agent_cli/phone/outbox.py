@@ -1,68 +1,124 @@
-"""Notices that nobody waits on, stored for the daemon: held back, handed over, or parked after a failure."""
+"""What is still to be pushed or withdrawn. The daemon works it off, or else a background process."""
 
 import time
-from typing import NamedTuple
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Literal, NamedTuple
 
+from a4agent_cli import this_process
 from a4agent_cli.notice import Detail, Heading
-from a4agent_cli.records import Json
+from a4agent_cli.phone import layout, subjects
+from a4agent_cli.phone.pushes import Push, new_sequence, numbered
+from a4agent_cli.store import config as settings
+from a4agent_cli.store import heartbeat, history, migrations, neighbours
+from a4agent_cli.store.config import Config
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.locations import Location
-from a4agent_cli.store.spool import Spool
+from a4agent_cli.store.spool import RecordSpool
 
 SUPERSEDABLE = "-latest"
 
 
-class Notice(NamedTuple):
-    session: str
-    heading: Heading
-    detail: Detail
-    entry: Json  # for the history
-    location: Location
+class Entry(NamedTuple):
+    # An ending, a notify-only request and a script's message are laid out when they are sent.
+    # `more` has a full text, and a response, such as a hint, has its pushes ready.
+    kind: Literal["ending", "notify-only", "message", "more", "response"]
     created: float
-    sequence: str  # the same on every try, so that a push which did arrive is replaced
+    sequence: str  # the same on every try
+    session: str = ""
+    code: str = ""
+    heading: Heading = Heading("", "", "", "")
+    detail: Detail = Detail("ending")
+    full_text: str = ""
+    closing: str = ""  # in place of "come back"
+    secret: str = ""  # of an ending's buttons
+    pushes: tuple[Push, ...] = ()
+    topic: str = ""  # if it is for that topic alone
+    about: history.Entry = history.NO_ENTRY
+    location: Location = Location()
     is_deferred: bool = False  # until the user leaves
-
-    @property
-    def is_ending(self) -> bool:
-        return self.detail.style in ("ending", "log")
+    failing_since: float = 0
+    sent: int = 0  # as in Transmission
+    is_unconfirmed: bool = False
 
     @property
     def age(self) -> float:
         return time.time() - self.created
 
 
-def add(home: Home, notice: Notice) -> None:
+class Withdrawal(NamedTuple):
+    server: str
+    topic: str
+    sequence: str
+    due: float
+    is_optional: bool = False  # it has no buttons, so it is only worth a message while there are plenty
+
+
+def sequence(home: Home) -> str:
+    return new_sequence(neighbours.machine_id(home))
+
+
+def add(home: Home, entry: Entry) -> None:
     # An ending that is on its way stays true whatever the session does next.
-    suffix = "" if notice.is_ending and not notice.is_deferred else f"-{notice.session}{SUPERSEDABLE}"
-    _spool(home).add(notice._asdict(), suffix=suffix)
+    is_supersedable = entry.kind == "notify-only" or entry.is_deferred
+    entries(home).add(entry, suffix=f"-{entry.session}{SUPERSEDABLE}" if is_supersedable else "")
+    start_worker(home)
 
 
-def supersede(home: Home, session: str) -> list[Notice]:
+def respond(home: Home, config: Config, *pushes: Push, code: str = "", session: str = "") -> None:
+    """Queue pushes in our own words. With a code and a session, they invite a reply as an ending does."""
+    its_sequence = sequence(home)
+    ready = tuple(numbered(list(pushes), its_sequence))
+    add(home, Entry("response", time.time(), its_sequence, session, code, pushes=ready, topic=config.topic))
+
+
+def send_more(home: Home, config: Config, code: str, full_text: subjects.FullText) -> None:
+    entry = Entry(
+        "more", time.time(), sequence(home), code=code, heading=full_text.heading, full_text=full_text.text
+    )
+    add(home, entry._replace(topic=config.topic))
+
+
+def hint(home: Home, config: Config, text: str) -> None:
+    """Say something in passing. If that fails, nothing else should."""
+    with suppress(OSError):
+        respond(home, config, layout.plain(config, text))
+
+
+def withdraw(
+    home: Home, channel: tuple[str, ...], sequences: Iterable[str], *, is_optional: bool, delay: float = 0
+) -> None:
+    server, topic = channel
+    queued = [Withdrawal(server, topic, each, time.time() + delay, is_optional) for each in sequences]
+    for withdrawal in queued:
+        withdrawals(home).add(withdrawal)
+    if queued:
+        start_worker(home)
+
+
+def withdraw_outdated(home: Home, session: str, kind: str) -> None:
+    """Take a session's earlier endings, or its "come back" pushes, off the phone."""
+    for subject in subjects.of_session(home, session):
+        if subject.kind == kind and subject.pushes:
+            subjects.save(home, subject._replace(pushes=(), ended_at=time.time()))
+            withdraw(home, (settings.load(home).server, subject.topic), subject.pushes, is_optional=True)
+
+
+def supersede(home: Home, session: str) -> list[Entry]:
     """Drop, and return, what was kept for a session that has moved on or been looked at."""
-    names = _spool(home).names(suffix=f"-{session}{SUPERSEDABLE}")
-    return [notice for name in names if (notice := _get(home, name)) and remove(home, name)]
+    spool = entries(home)
+    return [entry for name, entry in spool.items(suffix=f"-{session}{SUPERSEDABLE}") if spool.remove(name)]
 
 
-def notices(home: Home) -> list[tuple[str, Notice]]:
-    return [(name, notice) for name in _spool(home).names() if (notice := _get(home, name))]
+def start_worker(home: Home) -> None:
+    """So that no agent has to wait for the network where no daemon runs."""
+    if not heartbeat.daemon_pid(home):
+        this_process.start_background_worker(home.path)
 
 
-def remove(home: Home, name: str) -> bool:
-    return _spool(home).remove(name)
+def entries(home: Home) -> RecordSpool[Entry]:
+    return RecordSpool(home, "outbox", Entry, limit=100, migrate=migrations.outbox_entry)
 
 
-def _get(home: Home, name: str) -> Notice | None:
-    try:
-        notice = Notice(**_spool(home).get(name))
-        return notice._replace(
-            heading=Heading(*notice.heading),
-            detail=Detail(*notice.detail),
-            location=Location(*notice.location),
-        )
-    except TypeError:
-        remove(home, name)
-        return None
-
-
-def _spool(home: Home) -> Spool:
-    return Spool(home, "outbox", limit=100)
+def withdrawals(home: Home) -> RecordSpool[Withdrawal]:
+    return RecordSpool(home, "withdrawals", Withdrawal, limit=500)

@@ -1,5 +1,6 @@
 """A push, as ntfy takes it."""
 
+import base64
 import json
 import os
 from typing import NamedTuple
@@ -48,5 +49,19 @@ class Push(NamedTuple):
         return any(button.clears and button.body == tap for button in self.buttons)
 
 
-def new_sequence() -> str:
-    return os.urandom(SEQUENCE_LENGTH // 2).hex()
+def new_sequence(machine: str = "") -> str:
+    """A sequence id that tells which machine it is from."""
+    return (machine + os.urandom(SEQUENCE_LENGTH // 2).hex())[:SEQUENCE_LENGTH]
+
+
+def numbered(pushes: list[Push], sequence: str) -> list[Push]:
+    """Give pushes that belong together their sequence ids. The last gets `sequence` itself."""
+    parts = [
+        push._replace(sequence=f"{sequence[:-2]}-{chr(ord('a') + n)}") for n, push in enumerate(pushes[:-1])
+    ]
+    return [*parts, pushes[-1]._replace(sequence=sequence)]
+
+
+def new_secret() -> str:
+    """120 random bits, for a button's body."""
+    return base64.urlsafe_b64encode(os.urandom(15)).decode()

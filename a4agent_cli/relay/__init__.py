@@ -1,54 +1,88 @@
-"""One event's way: the banner, the push, the wait. It knows no engine."""
+"""One event's way: the banner, the push, the wait. It knows no engine.
+
+Some engines call a hook after every tool, so this module imports only what noting that takes.
+"""
 
 from collections.abc import Callable
 
-from a4agent_cli import policy
-from a4agent_cli.events import Activity, Answer, Event, Finished, Message, Plan, Request, never
-from a4agent_cli.relay import news
-from a4agent_cli.relay.case import Case
-from a4agent_cli.store import heartbeat, sessions
+from a4agent_cli.events import Activity, Answer, Event, Finished, Message, never
+from a4agent_cli.store import sessions
 from a4agent_cli.store.home import Home
+from a4agent_cli.store.locations import Location
 
 
 def relay(home: Home, event: Event, abandoned: Callable[[], bool] = never) -> Answer | None:
     """Tell the user, and return their answer if they give it to us. `abandoned`: has the engine gone?"""
     what = event.what
-    turn = what.turn if isinstance(what, Finished) else ""
-    if turn and not sessions.is_first_report(home, event.session, turn):
+    key = sessions.key(event.session)
+    earlier = sessions.get(home, key)
+    if _is_a_repeat(home, event, earlier):
         return None
-    event = event._replace(session=sessions.record(home, event))
-    if not (isinstance(what, Activity) and what.closes):  # a headless run closes whether or not it was seen
-        news.supersede(home, sessions.key(event.session), "the session moved on")
-    if isinstance(what, Activity):
-        return None
+    if isinstance(what, Activity) and what.starts_turn:
+        sessions.lift_stop(home, key)
+    elif earlier and _must_stop(home, event):
+        sessions.set_state(home, earlier, "done")  # no ending follows a halt
+        return Answer("stop")
 
-    case = Case(home, event, what)
-    if isinstance(what, Finished):
-        return _ending(case, what, abandoned)
-    assert not isinstance(what, Message)
-    return _request(case, what, abandoned)
+    record = sessions.note_event(home, event, earlier, _locate(event))
+    event = event._replace(session=record.session)
+    is_current = not sessions.is_overtaken(event, record)
+    if earlier and is_current:
+        _drop_what_is_outdated(home, event, earlier)
 
+    if isinstance(what, Finished | Message):
+        from a4agent_cli.relay.ending import announce
 
-def _request(case: Case, what: Request, abandoned: Callable[[], bool]) -> Answer | None:
-    step = policy.for_request(case.config, case.prompt, case.idle(only_in_auto=True))
-    if step == "leave" and isinstance(what, Plan) and what.ends_turn:  # endings are pushed in every mode
-        step = policy.for_ending(case.config, "success", idle=None, has_daemon=False)
-    if step in ("hold", "ask"):
-        from a4agent_cli.relay.request import Wait
+        return announce(home, event, record, abandoned)
+    if not isinstance(what, Activity):
+        from a4agent_cli.relay.request import ask
 
-        return Wait(case, what, abandoned).run(step)
-    case.show_banner()
-    news.pass_on(case, step)
+        return ask(home, event, record, abandoned)
+    if event.can_stay and is_current:
+        from a4agent_cli.relay.staying import stay
+
+        return stay(home, event, record, abandoned)
     return None
 
 
-def _ending(case: Case, what: Finished, abandoned: Callable[[], bool]) -> Answer | None:
-    case.show_banner()
-    has_daemon = bool(heartbeat.daemon_pid(case.home))
-    step = policy.for_ending(case.config, what.outcome, case.idle(only_in_auto=True), has_daemon)
-    if case.event.takes_reply and case.event.can_stay and case.config.replies and case.config.pushes:
-        from a4agent_cli.relay.reply import stay_for_reply
+def _is_a_repeat(home: Home, event: Event, earlier: sessions.Record | None) -> bool:
+    what = event.what
+    if isinstance(what, Finished) and what.turn:
+        return not sessions.is_first_report(home, event.session, what.turn)
+    if not (event.may_be_known and earlier):
+        return False
+    from a4agent_cli.store import tickets
 
-        return stay_for_reply(case, step, abandoned)
-    news.pass_on(case, step)
-    return None
+    if earlier.state == "waiting" or 0 < event.happened_at < earlier.heard_at:
+        return True
+    key = sessions.key(event.session)
+    return any(ticket.session == key for ticket in tickets.requests(home))
+
+
+def _must_stop(home: Home, event: Event) -> bool:
+    is_at_a_step = event.takes_stop and not isinstance(event.what, Finished)
+    return is_at_a_step and sessions.is_stop_requested(home, sessions.key(event.session))
+
+
+def _locate(event: Event) -> Location | None:
+    """None where it has not changed, and is not worth a look."""
+    if isinstance(event.what, Activity) and not event.what.starts_turn:
+        return None
+    from a4agent_cli.desktop import presence
+
+    return presence.locate(event.terminal_pid)
+
+
+def _drop_what_is_outdated(home: Home, event: Event, earlier: sessions.Record) -> None:
+    key = sessions.key(event.session)
+    closes = isinstance(event.what, Activity) and event.what.closes
+    if closes:
+        from a4agent_cli.store import grants
+
+        grants.revoke(home, key)
+    # A headless run closes whether or not its ending was seen.
+    has_moved_on = earlier.state == "waiting" or (earlier.state != "working" and not closes)
+    if has_moved_on:
+        from a4agent_cli.relay import delivery
+
+        delivery.supersede(home, key, "the session moved on")

@@ -25,7 +25,9 @@ class Kind:
     """The values that a key accepts, and how a person types one."""
 
     def __init__(self, expected: str, accepts: Callable[[Any], object], *, is_text: bool = False) -> None:
-        self.expected, self.accepts, self.is_text = expected, accepts, is_text
+        self.expected = expected
+        self.accepts = accepts
+        self.is_text = is_text
 
 
 def _number(expected: str, low: int, high: int) -> Kind:
@@ -53,7 +55,10 @@ SETTINGS: dict[str, "Setting[Any]"] = {}
 
 class Setting(Generic[T]):
     def __init__(self, key: str, default: T, kind: Kind, meaning: str) -> None:
-        self.key, self.default, self.kind, self.meaning = key, default, kind, meaning
+        self.key = key
+        self.default = default
+        self.kind = kind
+        self.meaning = meaning
         SETTINGS[key] = self
 
     def __get__(self, config: "Config", owner: type) -> T:
@@ -98,6 +103,7 @@ class Config:
     _opencode = Setting("hook.opencode", False, SWITCH, "The daemon follows OpenCode")
     _kilo = Setting("hook.kilo", False, SWITCH, "The daemon follows Kilo Code")
     replies = Setting("reply.enabled", False, SWITCH, "Typed text continues a finished session")
+    keep_awake = Setting("keep_awake", True, SWITCH, "No idle sleep while a session works or waits")
     _language = Setting("language", "", _one_of("en", "zh"), "Of notifications and buttons")
 
     def __init__(self, values: Json) -> None:
@@ -179,8 +185,11 @@ def change(home: Home, changes: Json) -> None:
 
 def replies_on_since(home: Home) -> float:
     """A time from which on `reply.enabled` has certainly been as it is now."""
-    changed, stamp = os.path.getmtime(home.file(FILE)), read_json(home.file(REPLY_STAMP))
-    return float(stamp.get("as_of") == changed and stamp["since"]) or changed
+    changed_at = os.path.getmtime(home.file(FILE))
+    stamp = read_json(home.file(REPLY_STAMP))
+    if stamp.get("as_of") == changed_at and stamp.get("since"):
+        return float(stamp["since"])
+    return changed_at
 
 
 def ensure_topic(home: Home) -> Config:

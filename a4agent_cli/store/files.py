@@ -6,7 +6,9 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
+from a4agent_cli import records
 from a4agent_cli.errors import Problem
 from a4agent_cli.records import Json
 
@@ -44,6 +46,15 @@ def read_json(path: str) -> Json:
         if isinstance(value := json.load(file), dict):
             return value
     return {}
+
+
+def write_record(path: str, record: tuple[Any, ...]) -> None:
+    write_json(path, records.encode(record))
+
+
+def read_record(path: str, kind: type[records.R]) -> records.R:
+    """A missing or damaged file gives the defaults."""
+    return records.decode(kind, read_json(path))
 
 
 def append_line(path: str, line: str, *, limit: int) -> None:

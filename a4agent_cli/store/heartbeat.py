@@ -29,7 +29,13 @@ def stop(home: Home) -> None:
     remove(home.file(FILE))
 
 
+def recorded_pid(home: Home) -> int | None:
+    """Whether or not that process still beats."""
+    return read_json(home.file(FILE)).get("pid")
+
+
 def daemon_pid(home: Home) -> int | None:
+    """None unless the daemon is running and doing its work."""
     path = home.file(FILE)
     try:
         pid: int = read_json(path)["pid"]

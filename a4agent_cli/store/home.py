@@ -5,33 +5,16 @@ import sys
 from contextlib import suppress
 
 # All that we keep, apart from locks and drafts. The folder may be one that holds the user's own files too.
-CONTENTS = (
-    *("phone_config.json", "opencode.json", "last_session.json", "codes.json", "routed.json", "replies.json"),
-    *(
-        "backoff.json",
-        "daemon.json",
-        "daemon",
-        "history.jsonl",
-        "a4agent.log",
-        "logo.ico",
-        "notify-queue",
-    ),
-    *(
-        "copilot",
-        "desk-notes",
-        "locations",
-        "inbox",
-        "installs",
-        "locks",
-        "outbox",
-        "quota-warnings",
-        "sessions",
-        "taken",
-        "tasks",
-        "turns",
-        "waiting",
-    ),
-)
+CONTENTS = """
+    phone_config.json replies.json opencode.json history.jsonl a4agent.log logo.ico installs
+    daemon daemon.json background awake.json notify-queue locations desk-notes copilot
+    sessions turns last-stops stops tasks grants codes.json last_session.json
+    waiting locks inbox taken routed.json subjects texts offers outbox withdrawals
+    backoff.json quota.json quota-warnings heard.json listener.json neighbours.json
+"""
+
+# On Windows, 0o700 admits only the folder's owner, who in an elevated shell is not the user.
+FOLDER_MODE = 0o777 if sys.platform == "win32" else 0o700
 
 
 class Home:
@@ -46,11 +29,11 @@ class Home:
     def create(self, subfolder: str = "") -> str:
         """Make the data folder, or a folder in it, for its owner alone. Returns its path."""
         if not os.path.isdir(self.path):
-            os.makedirs(self.path, mode=0o700, exist_ok=True)
+            os.makedirs(self.path, mode=FOLDER_MODE, exist_ok=True)
             self.restrict()
         folder = os.path.join(self.path, subfolder)
         with suppress(FileExistsError):
-            os.mkdir(folder, mode=0o700)
+            os.mkdir(folder, mode=FOLDER_MODE)
         return folder
 
     def restrict(self) -> None:
@@ -68,14 +51,21 @@ class Home:
         import shutil
 
         for entry in list(os.scandir(self.create())):
-            if (
-                re.sub(r"^\.(.+)\.\w{8}\.tmp$|(\.topic)?\.lock$|\.1$|\.damaged$", r"\1", entry.name)
-                in CONTENTS
-            ):
-                (shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink)(entry.path)
-        if not (foreign := os.listdir(self.path)):
-            (os.unlink if os.path.islink(self.path) else os.rmdir)(self.path)
-        return foreign
+            name = re.sub(r"^\.(.+)\.\w{8}\.tmp$", r"\1", entry.name)  # a draft
+            name = re.sub(r"(\.topic)?\.lock$|\.1$|\.damaged$", "", name)
+            if name not in CONTENTS.split():
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                shutil.rmtree(entry.path)
+            else:
+                os.unlink(entry.path)
+        if foreign := os.listdir(self.path):
+            return foreign
+        if os.path.islink(self.path):
+            os.unlink(self.path)
+        else:
+            os.rmdir(self.path)
+        return []
 
 
 def _user_config_folder() -> str:

@@ -1,7 +1,6 @@
 """The rotating log. It does without `logging`, which would slow every hook."""
 
 import os
-import re
 import time
 from contextlib import suppress
 
@@ -15,7 +14,9 @@ LIMIT = 500_000
 
 def note(home: Home, message: str) -> None:
     """Write a line, unless the disk won't have it."""
-    message = re.sub(r"\b(a4ag-|tk_)[\w-]+", r"\1***", message)
+    from a4agent_cli.notice.masking import mask
+
+    message = mask(message)
     with suppress(OSError):
         home.create()
         stamp = time.strftime("%Y-%m-%d %H:%M:%S")

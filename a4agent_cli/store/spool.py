@@ -2,10 +2,12 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import Generic
 
-from a4agent_cli.records import Json
+from a4agent_cli import records
+from a4agent_cli.records import Json, R
 from a4agent_cli.store.files import read_json, remove, write_json
 from a4agent_cli.store.home import Home
 
@@ -14,7 +16,9 @@ DRAFT_LIFETIME = 60
 
 class Spool:
     def __init__(self, home: Home, folder: str, *, limit: int) -> None:
-        self._home, self._folder, self._limit = home, folder, limit
+        self._home = home
+        self._folder = folder
+        self._limit = limit
 
     def path(self, name: str) -> str:
         return os.path.join(self._home.path, self._folder, f"{name}.json")
@@ -53,6 +57,15 @@ class Spool:
             return []
         return sorted(file.removesuffix(".json") for file in files if file.endswith(f"{suffix}.json"))
 
+    def recent_names(self, seconds: float) -> list[str]:
+        """Those that were written in the last `seconds`, newest first."""
+        oldest = time.time() - seconds
+        written = []
+        for name in self.names():
+            with suppress(FileNotFoundError):
+                written.append((os.path.getmtime(self.path(name)), name))
+        return [name for moment, name in sorted(written, reverse=True) if moment > oldest]
+
     def items(self) -> Iterator[tuple[str, Json]]:
         """The readable entries, in the order of their names."""
         return ((name, entry) for name in self.names() if (entry := self.get(name)))
@@ -69,3 +82,31 @@ class Spool:
                 files.sort(key=lambda file: (file.stat().st_mtime_ns, file.name))
                 for file in files[: -self._limit]:
                     remove(file.path)
+
+
+class RecordSpool(Generic[R]):
+    """A spool whose entries are records of one type. `migrate` brings an older format up to date."""
+
+    def __init__(
+        self, home: Home, folder: str, kind: type[R], *, limit: int, migrate: Callable[[Json], Json] = dict
+    ) -> None:
+        self.files = Spool(home, folder, limit=limit)
+        self._kind = kind
+        self._migrate = migrate
+
+    def add(self, record: R, *, suffix: str = "") -> str:
+        return self.files.add(records.encode(record), suffix=suffix)
+
+    def put(self, name: str, record: R) -> None:
+        self.files.put(name, records.encode(record))
+
+    def get(self, name: str) -> R | None:
+        entry = self.files.get(name)
+        return records.decode(self._kind, self._migrate(entry)) if entry else None
+
+    def remove(self, name: str) -> bool:
+        return self.files.remove(name)
+
+    def items(self, *, suffix: str = "") -> list[tuple[str, R]]:
+        """The readable records, in the order of their names."""
+        return [(name, record) for name in self.files.names(suffix=suffix) if (record := self.get(name))]

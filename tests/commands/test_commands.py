@@ -2,8 +2,10 @@
 
 import json
 import os
+import socket
 import stat
 import subprocess
+from urllib.parse import quote
 
 import pytest
 import zxingcpp
@@ -12,6 +14,8 @@ from PIL import Image
 from tests.support.ntfy import Phone, closed, code
 from tests.support.sandbox import decision, payload
 from tests.support.waiting import free_port, until
+
+NAME = quote(f"a4agent @ {socket.gethostname().partition('.')[0][:30]}")
 
 
 def error_of(box, *arguments, **options):
@@ -123,8 +127,11 @@ def test_only_the_owner_can_read_the_data_folder(box, phone):
 @pytest.mark.parametrize(
     ("settings", "address"),
     [
-        ({}, "ntfy://ntfy.sh/{}?display=a4agent"),
-        ({"server": "http://nas.invalid:8080"}, "ntfy://nas.invalid:8080/{}?display=a4agent&secure=false"),
+        ({}, "ntfy://ntfy.sh/{}?display=" + NAME),
+        (
+            {"server": "http://nas.invalid:8080"},
+            "ntfy://nas.invalid:8080/{}?display=" + NAME + "&secure=false",
+        ),
         ({"phone": "ios"}, "https://ntfy.sh/{}"),
     ],
 )
@@ -174,7 +181,7 @@ def test_purge_waits_for_the_hooks_that_it_releases(box, phone):
     box.run("uninstall", "--purge")
     assert decision(hook) is None
     assert not box.data.exists()
-    assert phone.showing() == []
+    phone.gets_empty()
 
 
 def test_purge_keeps_files_that_are_not_ours(box):
@@ -203,7 +210,7 @@ def test_setup_saves_the_proxy_that_it_sees(box, link):
 def test_a_test_that_gets_no_tap_says_what_to_do(box, phone):
     box.configure(hook__mode="home")
     assert "Instant delivery" in error_of(box, "test", "--timeout", "1")
-    assert len(phone.pushes()) == 2
+    phone.receive("No answer came in time")
 
 
 def test_one_engines_broken_settings_stop_no_other(box):
@@ -239,9 +246,7 @@ def test_status_says_what_would_happen_and_when_an_engine_was_last_heard(box, ph
 def test_answer_approves_only_from_a_terminal(box, phone):
     hook = box.ask("make deploy")
     its_code = code(phone.receive())
-    assert [(each["code"], each["detail"]) for each in box.json("pending")] == [
-        (its_code, "Bash\nmake deploy")
-    ]
+    assert [(each["code"], each["detail"]) for each in box.json("pending")] == [(its_code, "make deploy")]
     assert "needs a terminal" in error_of(box, "answer", its_code, "approve")
     assert "still waits" in error_of(box, "answer", its_code, "yes")
     keyboard, terminal = os.openpty()
@@ -249,7 +254,7 @@ def test_answer_approves_only_from_a_terminal(box, phone):
     box.run("answer", its_code.lower(), "approve", stdin=terminal, input=None)
     os.close(keyboard), os.close(terminal)
     assert decision(hook) == {"behavior": "allow"}
-    assert phone.showing() == []
+    phone.gets_empty()
     assert "No request" in error_of(box, "answer", its_code, "deny", stdin=subprocess.DEVNULL, input=None)
 
 
@@ -280,7 +285,7 @@ def test_history_tells_what_was_approved_and_why_the_phone_stayed_silent(box, ph
     )
     assert at_home["why"] == "the mode is home"
     assert "can't reach" in failed["why"]
-    assert len(box.run("history", "-n", "1").stdout.splitlines()) == 2
+    assert len(box.run("history", "-n", "1").stdout.splitlines()) >= 3
 
 
 def test_a_usage_error_is_one_line(box):

@@ -12,8 +12,7 @@ import pytest
 import a4agent_cli
 from a4agent_cli.desktop import queue
 from a4agent_cli.store import history, log
-from tests.support.ntfy import Phone, labels
-from tests.support.sandbox import decision
+from tests.support.ntfy import Phone
 from tests.support.waiting import free_port, until
 
 
@@ -56,30 +55,26 @@ def test_with_a_daemon_an_ending_costs_the_hook_no_network(box, phone):
 
 def test_what_could_not_be_pushed_is_delivered_once_when_the_network_returns(box, phone, link):
     link.cut()
-    box.finish(session_id="ended")
-    assert decision(box.ask("make deploy", session_id="asking")) is None
-    assert decision(box.ask("moot", session_id="moved on")) is None
-    box.finish(session_id="moved on", hook_event_name="UserPromptSubmit")
-    tries = link.connections
     box.daemon()
+    box.finish(session_id="ended")
+    tries = link.connections
     until(lambda: link.connections > tries + 2)
     link.mend()
     phone.receive("Done", timeout=30)
-    assert labels(phone.receive("make deploy\n\nCome back")) == []
     until(lambda: not box.entries("outbox"))
-    assert len(phone.pushes()) == 2
+    assert len(phone.pushes()) == 1
 
 
 def test_a_stale_push_is_dropped(box, phone, link):
     link.cut()
     box.finish()
+    box.kill_everything()
     link.mend()
-    (file,) = (box.data / "outbox").iterdir()
+    (file,) = (box.data / "outbox").glob("*.json")
     file.write_text(json.dumps(json.loads(file.read_bytes()) | {"created": time.time() - 7200}))
     box.daemon()
-    until(lambda: not box.entries("outbox"))
-    assert box.json("history")[-1]["why"] == "it went stale"
-    assert phone.pushes() == []
+    until(lambda: box.json("history")[-1]["why"] == "it went stale")
+    assert phone.pushes() == box.entries("outbox") == []
 
 
 def test_a_new_topic_applies_without_a_restart(box, phone):
@@ -126,7 +121,7 @@ def test_everything_that_grows_has_a_bound(box, home):
     for number in range(150):
         queue.show(home, banner(number))
         log.note(home, "x" * 20_000)
-        history.add(home, {"number": number, "summary": "x" * 20_000})
+        history.add(home, history.NO_ENTRY._replace(summary="x" * 20_000), str(number))
     assert [each.id for each in queue.drain(home)] == [str(number) for number in range(50, 150)]
     assert sum(file.stat().st_size for file in box.data.iterdir()) < 2_200_000
-    assert [entry["number"] for entry in history.latest(home, 26)] == list(range(124, 150))
+    assert [int(entry.result) for entry in history.latest(home, 26)] == list(range(124, 150))

@@ -91,7 +91,7 @@ def test_quota(box, own_server, subscribe):
     phone = subscribe(own_server(limited=True, visitor_message_daily_limit=5))
     for _ in range(5):
         phone.type("filler")
-    expect(box, "quota", "broken", "0 of 5", "00:00 UTC")
+    expect(box, "quota", "broken", "0 of 5", "until 08:00", env={"TZ": "CST-8"})
 
 
 def test_an_engine_that_is_not_joined(box, phone):

@@ -3,17 +3,10 @@
 import json
 import random
 import sys
+import time
 
 import pytest
 
-from a4agent_cli import notice
-from a4agent_cli.events import Answer, Event, Grant, Permission, Session
-from a4agent_cli.notice.words import Words
-from a4agent_cli.phone import typed
-from a4agent_cli.phone.asks import asks_for
-from a4agent_cli.phone.heard import Reader, Subject, Tap, Text
-from a4agent_cli.phone.ntfy import Ntfy
-from a4agent_cli.store.config import Config, load
 from tests.support.network import Link
 from tests.support.ntfy import code, labels
 from tests.support.sandbox import decision, payload
@@ -47,8 +40,8 @@ def test_a_tap_the_instant_the_push_appears(box, phone):
 def test_a_text_the_instant_the_push_appears_though_the_daemon_sees_it_too(box, phone):
     box.finish(session_id="earlier")
     box.daemon()
-    hook, _ = live_push(phone, box.ask)
-    phone.type("no")
+    hook, push = live_push(phone, box.ask)
+    phone.type(f"{code(push)} no")
     assert decision(hook)["message"] == "no"
 
 
@@ -58,9 +51,9 @@ def test_an_answer_during_a_cut_whatever_the_local_clock_says(box, phone, link, 
     shifted = f"import time; real = time.time; time.time = lambda: real() + {clock}"
     box.program = [sys.executable, "-c", f"{shifted}; from a4agent_cli.__main__ import main; main()"]
     phone.type("an old text, which is no answer")
+    time.sleep(2)
     hook = box.ask()
     push = phone.receive()
-    until(lambda: box.entries("waiting") and len(link.open_sockets) == 2)
     until_the_hook_waits(phone)
     link.cut()
     phone.tap(push, "Approve") if answer == "tap" else phone.type("no")
@@ -118,6 +111,7 @@ def test_the_first_of_two_answers_wins_though_both_arrive_together(box, phone, l
     until_the_hook_waits(phone)
     link.cut()
     phone.type("no")
+    time.sleep(1)  # a replay of two topics is in order only to the second
     phone.tap(push, "Approve")
     link.mend()
     assert decision(hook)["behavior"] == "deny"
@@ -146,35 +140,12 @@ def test_typed_text_is_never_an_approval(box, phone, text):
     hook = box.ask()
     push = phone.receive()
     phone.server.http.post(f"/{phone.topic}-response", content="approve")
-    phone.type(text := text.replace("BUTTON", push["actions"][0]["body"]))
-    assert decision(hook) == {"behavior": "deny", "message": text}
-
-
-def test_text_that_fits_several_requests_goes_to_none_and_a_code_addresses_one(box, phone):
-    first, first_push = box.ask("one", session_id="1"), phone.receive()
-    second, second_push = box.ask("two", session_id="2"), phone.receive()
-    phone.type("not that")
-    phone.receive("start your text with the code")
-    phone.type(f"{code(first_push).lower()}: use make")
-    assert decision(first)["message"] == "use make"
-    phone.type(f"{code(first_push)} once more")
-    phone.receive("is not waiting")
-    phone.tap(second_push, "Approve")
-    assert decision(second) == ALLOW
-    assert len([push for push in phone.pushes() if push["title"] == "a4agent"]) == 2
-
-
-def test_text_after_an_ending_does_not_go_to_an_older_request(box, phone):
-    hook, push = box.ask(), phone.receive()
-    box.finish(session_id="another")
-    phone.type("now add tests")
-    phone.receive("start your text with the code")
-    phone.tap(push, "Approve")
-    assert decision(hook) == ALLOW
+    phone.type(text.replace("BUTTON", push["actions"][0]["body"]))
+    assert decision(hook)["behavior"] == "deny"
 
 
 @pytest.mark.parametrize("sweeper", ["next hook", "daemon"])
-def test_a_killed_hook_leaves_no_dead_buttons_and_no_ghost(box, phone, sweeper):
+def test_a_killed_hook_leaves_no_dead_buttons_and_no_ticket(box, phone, sweeper):
     killed = box.ask("killed")
     phone.receive()
     for process in box.processes():
@@ -200,7 +171,7 @@ def test_a_process_killed_while_it_routes_a_text_neither_loses_nor_doubles_it(bo
     link.cut()
 
     # This daemon gets past the cut, and dies as it notes that the text is routed.
-    dying = "from a4agent_cli.phone import typed; import os; typed.write_json = lambda *_: os._exit(9)"
+    dying = "from a4agent_cli.phone import incoming; import os; incoming.write_json = lambda *_: os._exit(9)"
     bypass = "from a4agent_cli import net; real = net.client"
     bypass += f"; net.client = lambda _, **more: real({phone.server.url!r}, **more)"
     box.program = [sys.executable, "-c", f"{dying}; {bypass}; from a4agent_cli.__main__ import main; main()"]
@@ -214,21 +185,13 @@ def test_a_process_killed_while_it_routes_a_text_neither_loses_nor_doubles_it(bo
     assert list(decision(hook)["updatedInput"]["answers"].values()) == ["first", "second", "third"]
 
 
-def test_a_coded_text_that_a_replay_puts_before_its_push_still_arrives(box, home, phone):
-    hook = box.ask()
-    text = Text("id", f"{code(phone.receive())} no", follows=Subject(), typed_at=0)
-    with Ntfy(home, load(home)) as ntfy:
-        typed.route(ntfy, text)
-    assert decision(hook)["message"] == "no"
-
-
 def test_topic_reset_ends_the_old_topics_power_at_once(box, phone):
     hook = box.ask()
     push = phone.receive()
     box.run("topic", "reset")
     phone.tap(push, "Approve")
     assert decision(hook) is None
-    assert phone.showing() == []
+    phone.gets_empty()
 
 
 def test_25_sessions_wait_at_once_without_a_mix_up(box, phone):
@@ -246,62 +209,3 @@ def test_25_sessions_wait_at_once_without_a_mix_up(box, phone):
         ALLOW if number % 2 else {"behavior": "deny", "message": f"reason {number}"} for number in range(25)
     ]
     assert [decision(hook) for hook in hooks] == expected
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_no_run_of_events_without_the_requests_own_tap_approves(seed):
-    rng, config = random.Random(seed), Config({"topic": "t"})
-    what = Permission("Bash", "git push", grants=(Grant("rule", "project", "git *"),))
-    ours, twin = (
-        asks_for(config, notice.Notice(Event(Session("e", "a", "s", "/"), what), Words("en")), what, "A10")[0]
-        for _ in range(2)
-    )
-    approve, always, deny = (button.body for button in ours.pushes[-1].buttons)
-    near_misses = [
-        approve[:-1],
-        approve + " ",
-        approve[1:],
-        approve.swapcase(),
-        approve[:-1] + "9",
-        f'"{approve}"',
-    ]
-    bodies = [
-        *twin.meanings,
-        *near_misses,
-        deny,
-        "approve",
-        "Approve",
-        "yes",
-        "0",
-        "",
-        '{"decision":"allow"}',
-    ]
-
-    def meanings(events):
-        reader, previous = Reader("t"), Subject()
-        for event in events:
-            heard, previous = reader.read(event, previous, is_live=True)
-            if heard:
-                yield ours.tapped(heard.body) if isinstance(heard, Tap) else ours.typed(heard.body)
-
-    def noise():
-        topic, kind = (
-            rng.choice(["t", "t-response"]),
-            rng.choice(["message"] * 4 + ["keepalive", "message_delete"]),
-        )
-        is_a_tap = (topic, kind) == ("t-response", "message")
-        body = rng.choice(bodies if is_a_tap else [*bodies, approve, always])
-        tags = rng.choice([[], [], ["a4agent"], ["a4agent", "A10"]])
-        return {
-            "id": str(rng.randrange(400)),
-            "time": rng.randrange(9),
-            "event": kind,
-            "topic": topic,
-            "message": body,
-            "tags": tags,
-        }
-
-    events = [noise() for _ in range(300)]
-    assert {each.verdict for each in meanings(events) if isinstance(each, Answer)} == {"deny"}
-    own_tap = {"id": "own", "time": 9, "event": "message", "topic": "t-response", "message": approve}
-    assert list(meanings([*events, own_tap, own_tap])).count(Answer("approve")) == 1

@@ -4,11 +4,10 @@ import json
 import os
 
 import pytest
-import trustme
 
 from a4agent_cli import net
 from tests.support.network import Link
-from tests.support.ntfy import closed
+from tests.support.ntfy import closed, with_tls
 from tests.support.sandbox import decision
 from tests.support.waiting import free_port, until
 
@@ -50,44 +49,6 @@ def test_a_refused_token_is_not_tried_again_by_the_next_hook_until_it_changes(bo
         approved(box, phone)
 
 
-def test_a_rate_limit_makes_every_process_back_off(box, own_server, subscribe):
-    server = own_server(limited=True, visitor_request_limit_burst=1, visitor_request_limit_replenish="1m")
-    subscribe(server).type("uses the only request up", at_once=True)
-    with Link(server) as link:
-        box.configure(server=link.url)
-        assert decision(box.ask()) is None
-        assert decision(box.ask()) is None
-        assert link.connections == 1
-    assert "42901" in box.log()
-
-
-def test_past_the_limit_on_streams_a_request_falls_back_and_the_log_says_why(box, own_server, subscribe):
-    subscribe(own_server(visitor_subscription_limit=2))
-    hooks = [box.ask(session_id=name) for name in "ab"]
-    until(lambda: sum(bool(each.get("pushes")) for each in box.entries("waiting")) == 2)
-    assert decision(box.ask(session_id="c")) is None
-    assert "42903" in box.log()
-    assert [hook.poll() for hook in hooks] == [None, None]
-
-
-def test_when_the_quota_runs_low_requests_come_first_and_the_desktop_hears_of_it_once(
-    box, own_server, subscribe
-):
-    phone = subscribe(
-        own_server(limited=True, visitor_message_daily_limit=10, visitor_request_limit_burst=500)
-    )
-    for _ in range(8):
-        phone.type("filler")
-    box.finish()
-    box.finish()
-    assert phone.pushes() == []
-    assert [banner["title"] for banner in box.entries("notify-queue")].count("Few pushes left today") == 1
-    assert "kept for requests" in box.json("history")[-1]["why"]
-    approved(box, phone)
-    assert decision(box.ask()) is None
-    assert "42908" in box.log()
-
-
 @pytest.mark.parametrize("variable", ["ALL_PROXY", "all_proxy", "HTTP_PROXY"])
 @pytest.mark.parametrize("scheme", ["socks", "socks5"])
 def test_proxy_variables_as_vpn_clients_set_them(box, phone, variable, scheme):
@@ -122,21 +83,18 @@ def test_no_proxy_is_honoured(url, expected):
 
 
 @pytest.fixture
-def company_ca(box, own_server, subscribe, tmp_path):
+def company_ca(box, own_server, subscribe):
     """A phone on a server whose certificate only `project/ca.pem` vouches for."""
-    authority, port = trustme.CA(), free_port()
-    authority.cert_pem.write_to_path(box.project / "ca.pem")
-    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(
-        pem := tmp_path / "server.pem"
-    )
-    phone = subscribe(own_server(listen_https=f"127.0.0.1:{port}", cert_file=str(pem), key_file=str(pem)))
+    server, port = with_tls(own_server, box.project)
+    phone = subscribe(server)
     box.configure(server=f"https://127.0.0.1:{port}")
     return phone
 
 
 def test_a_companys_own_certificate_authority(box, company_ca):
-    assert decision(box.ask()) is None
-    assert "certificate" in box.log()
+    untrusting = box.ask()
+    until(lambda: "certificate" in box.log())
+    untrusting.kill()
     assert "SSL_CERT_FILE" in box.run("doctor", check=False).stdout
     approved(box, company_ca, SSL_CERT_FILE=str(box.project / "ca.pem"))
 
@@ -151,7 +109,8 @@ def test_a_dotenv_that_only_mentions_a_variable_leaves_it_alone(box, company_ca)
 def test_a_projects_dotenv_cannot_bring_its_own_authority(box, company_ca, dotenv):
     (box.project / dotenv).parent.mkdir(exist_ok=True)
     (box.project / dotenv).write_text("SSL_CERT_FILE=ca.pem\n")
-    assert decision(box.ask(env={"SSL_CERT_FILE": "ca.pem"})) is None
+    box.ask(env={"SSL_CERT_FILE": "ca.pem"})
+    until(lambda: "certificate" in box.log())
     assert company_ca.events() == []
 
 

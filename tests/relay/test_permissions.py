@@ -22,7 +22,7 @@ def test_typed_text_denies_with_its_reason_and_withdraws_the_push(box, phone):
     phone.receive()
     phone.type("用 make clean\u0085吧")
     assert decision(hook) == {"behavior": "deny", "message": "用 make clean\u0085吧"}
-    assert phone.showing() == []
+    phone.gets_empty()
 
 
 @pytest.mark.parametrize("word", ["yes", "OK! 👍🏻", "Yes, go ahead please", "可以的，"])
@@ -39,8 +39,8 @@ def test_a_bare_yes_gets_a_hint_to_tap(box, phone, word):
 def test_silence_decides_nothing_and_the_buttons_give_way_to_a_silent_line(box, phone):
     box.configure(hook__timeout=0.5)
     assert decision(box.ask()) is None
-    (line,) = phone.showing()
-    assert "No answer came in time" in line["message"]
+    line = phone.receive("No answer came in time")
+    assert phone.showing() == [line]
     assert (labels(line), line["priority"]) == ([], 2)
 
 
@@ -56,7 +56,8 @@ def test_the_engines_signal_withdraws_the_push(box, phone):
     phone.receive()
     hook.send_signal(signal.SIGTERM)
     assert decision(hook) is None
-    assert phone.showing() == box.entries("waiting") == []
+    phone.gets_empty()
+    assert box.entries("waiting") == []
 
 
 def test_an_iphone_gets_a_link_for_typing_and_no_withdrawal(box, phone):
@@ -74,7 +75,7 @@ def test_at_home_the_hook_returns_at_once_with_a_banner_alone(box, phone):
     (banner,) = box.entries("notify-queue")
     assert (banner["title"], banner["kind"], banner["app"]) == (
         "project",
-        "Permission request",
+        "Permission request · git push",
         "Claude Code",
     )
     assert phone.events() == []
@@ -92,7 +93,7 @@ def test_mode_home_releases_every_waiting_hook(box, phone):
     until(lambda: len(phone.pushes()) == 2)
     box.run("mode", "home")
     assert [decision(hook) for hook in hooks] == [None, None]
-    assert phone.showing() == []
+    phone.gets_empty()
 
 
 def test_where_presence_is_unknown_a_visible_request_gets_buttons_after_the_grace(box, phone):

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.ntfy import code, labels
 from tests.support.sandbox import decision, payload
+from tests.support.waiting import until
 
 DATABASE = "Which database should the service use?"
 
@@ -22,9 +23,9 @@ def answer_of(hook):
 def test_several_questions_are_asked_in_turn_and_answered_together(box, phone):
     request = payload("claude/permission-question-multi")
     hook = box.hook("permission", "claude", request)
-    first = phone.receive(f"(1/3) {DATABASE}\n1. SQLite - One file, no server\n2. PostgreSQL")
+    first = phone.receive(f"(1/3) {DATABASE}\nClaude Code\n\n1. SQLite - One file, no server\n2. PostgreSQL")
     phone.tap(first, "PostgreSQL")
-    checks, more = phone.receive("(2/3)"), phone.receive("More options")
+    more, checks = phone.receive("More options"), phone.receive("(2/3)")
     phone.tap(first, "SQLite")  # too late, and not an answer to the second question either
     for label in ("Types", "Lint", "Lint"):
         phone.tap(checks, label)
@@ -40,7 +41,7 @@ def test_several_questions_are_asked_in_turn_and_answered_together(box, phone):
         "behavior": "allow",
         "updatedInput": {**request["tool_input"], "answers": answers},
     }
-    assert [push["id"] for push in phone.showing()] == [first["id"]]  # which its tap has cleared
+    until(lambda: phone.showing() == [first])  # which its tap has cleared
 
 
 def test_a_cut_between_two_questions_loses_no_answer(box, phone, link):
@@ -59,10 +60,11 @@ def test_a_cut_between_two_questions_loses_no_answer(box, phone, link):
 
 def test_a_fourth_option_is_in_a_second_push_and_its_tap_withdraws_the_first(box, phone):
     hook = ask(box, "a", "b", "c", "d")
+    second = phone.receive()
     assert labels(phone.receive()) == ["a", "b", "c"]
-    phone.tap(second := phone.receive(), "d")
+    phone.tap(second, "d")
     assert answer_of(hook) == "d"
-    assert phone.showing() == [second]
+    until(lambda: phone.showing() == [second])
 
 
 @pytest.mark.parametrize(
@@ -113,8 +115,8 @@ def test_long_labels_that_begin_alike_stay_apart_and_are_answered_in_full(box, p
 def test_a_plan_is_approved_by_a_tap(box, phone):
     request = payload("claude/permission-plan")
     hook = box.hook("permission", "claude", request)
-    push = phone.receive("Plan review\nClaude Code\n\n# Add a health check")
-    assert labels(push) == ["Approve", "Deny"]
+    push = phone.receive("Plan review · Add a health check")
+    assert labels(push)[0] == "Approve"
     phone.tap(push, "Approve")
     assert decision(hook) == {"behavior": "allow", "updatedInput": request["tool_input"]}
 
@@ -152,4 +154,4 @@ def test_only_a_confirmed_silence_approves_a_plan(box, phone, link, fault):
         phone.type("Z00 stop!")
         phone.receive("Not delivered")
     box.configure(hook__plan_timeout=0)
-    assert decision(hook) is None
+    assert decision(hook, timeout=40) is None

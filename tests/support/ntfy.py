@@ -99,6 +99,10 @@ class Phone:
         self._read.add(push["id"])
         return push
 
+    def gets_empty(self):
+        """Withdrawals happen in the background."""
+        until(lambda: not self.showing(), lambda: f"the withdrawal of {self.showing()}")
+
     def tap(self, push, label):
         """Press a button. Like the apps, this sends no credentials."""
         (action,) = (action for action in push["actions"] if action["label"] == label)
@@ -109,10 +113,13 @@ class Phone:
     def type(self, text, *, at_once=False):
         """Unless `at_once`, first take the time to read the newest push, as a person would."""
         has_code = re.match(r"[A-Z]\d\d\b", text)
-        if not (at_once or has_code):
-            about_something = [push["time"] for push in self.pushes() if len(push["tags"]) > 1]
-            time.sleep(max(0, max(about_something, default=0) + READING_TIME - time.time()))
+        while not (at_once or has_code) and (pause := self._time_to_read()) > 0:
+            time.sleep(pause)
         self.server.http.post(f"/{self.topic}", content=text, headers=self._login).raise_for_status()
+
+    def _time_to_read(self):
+        about_something = [push["time"] for push in self.pushes() if len(push["tags"]) > 1]
+        return max(about_something, default=0) + READING_TIME - time.time()
 
 
 def labels(push):
@@ -121,6 +128,16 @@ def labels(push):
 
 def code(push):
     return push["message"].split()[-1]
+
+
+def with_tls(start, folder, **settings):
+    """A server that also speaks TLS. Returns it and that port; `folder/ca.pem` vouches for it."""
+    import trustme
+
+    authority, port, pem = trustme.CA(), free_port(), str(Path(folder, "server.pem"))
+    authority.cert_pem.write_to_path(Path(folder, "ca.pem"))
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
+    return start(listen_https=f"127.0.0.1:{port}", cert_file=pem, key_file=pem, **settings), port
 
 
 def closed(start, topic):

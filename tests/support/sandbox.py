@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import sysconfig
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -93,6 +94,10 @@ class Sandbox:
         """Start a hook for Claude Code's request to run a command."""
         return self.hook("permission", "claude", bash(command, **changes), env=env)
 
+    def ask_hidden(self, **options):
+        """Start a hook for a request whose prompt does not show until the hook returns."""
+        return self.hook("permission", "workbuddy", payload("workbuddy/permission-bash"), **options)
+
     def finish(self, engine="claude", *, env=None, **changes):
         """Run the hook for a turn's end."""
         assert decision(self.hook("stop", engine, payload(f"{engine}/stop", **changes), env=env)) is None
@@ -116,7 +121,11 @@ class Sandbox:
 
     def entries(self, folder):
         """The JSON entries in one of the data folder's subfolders."""
-        return [json.loads(file.read_bytes()) for file in sorted((self.data / folder).glob("*.json"))]
+        found = []
+        for file in sorted((self.data / folder).glob("*.json")):
+            with suppress(FileNotFoundError):
+                found.append(json.loads(file.read_bytes()))
+        return found
 
     def processes(self):
         """Every process that descends from this sandbox, detached or not: only those have its HOME."""
@@ -124,7 +133,7 @@ class Sandbox:
         ours = (each for each in found if (each.info["environ"] or {}).get("HOME") == str(self.root))
         return [each for each in ours if each.pid != os.getpid()]
 
-    def close(self):
+    def kill_everything(self):
         while processes := self.processes():
             for process in processes:
                 try:
@@ -132,6 +141,9 @@ class Sandbox:
                 except psutil.NoSuchProcess:
                     continue
             psutil.wait_procs(processes, timeout=0.2)
+
+    def close(self):
+        self.kill_everything()
         for process in self._started:
             process.kill()
             with process:

@@ -73,7 +73,7 @@ def test_a_closed_session_is_resumed_in_order_once_and_under_its_own_permissions
 
     daemon.terminate()
     daemon.wait()
-    phone.type("three")  # while nobody listens
+    phone.type(f"{addressed} three")  # while nobody listens
     box.daemon()
     phone.receive("Resumed")
     rest = [str(box.project), "--resume", "s", "--permission-mode", "plan"]
@@ -96,8 +96,7 @@ def test_a_session_in_the_middle_of_a_turn_gets_it_at_the_turns_end(box, phone, 
 def test_text_that_answered_a_request_is_no_reply(box, phone, resumed):
     finish(box)
     hook = box.ask(session_id="other")
-    phone.receive("git push")
-    phone.type("no")
+    phone.type(f"{code(phone.receive('git push'))} no")
     decision(hook)
     listening_daemon(box, phone)
     assert box.entries("inbox") == resumed() == []
@@ -167,7 +166,7 @@ def test_stopping_the_daemon_in_a_resumed_turn_says_so(box, phone, resumed):
     phone.type("Carry on")
     until(resumed)
     box.run("daemon", "stop")
-    phone.receive("the daemon was stopped")
+    phone.receive("The daemon was stopped")
 
 
 def test_where_there_is_no_way_in_one_push_says_why(box, phone, resumed):
@@ -177,6 +176,5 @@ def test_where_there_is_no_way_in_one_push_says_why(box, phone, resumed):
     phone.type("Carry on")
     phone.receive("Not delivered: WorkBuddy has no headless mode")
     box.run("run", "--", sys.executable, "-V")
-    phone.receive("Task #1")
-    phone.type("Again")
+    phone.type(f"{code(phone.receive('Task #1'))} Again")
     phone.receive("no session to continue")

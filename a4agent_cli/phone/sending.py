@@ -1,0 +1,173 @@
+"""One try at sending an outbox entry. Whether and when to try again is for relay/delivery.py."""
+
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING, Literal
+
+from a4agent_cli.errors import Problem, PushFailed, QuotaLow
+from a4agent_cli.events import LONGEST_WAIT
+from a4agent_cli.notice.words import Words
+from a4agent_cli.phone import backoff, layout, offers, outbox, quota, subjects
+from a4agent_cli.phone.layout import Layout
+from a4agent_cli.phone.outbox import Entry
+from a4agent_cli.phone.pushes import NORMAL, SILENT, URGENT, Button, Push, numbered
+from a4agent_cli.phone.transmission import Transmission
+from a4agent_cli.store import codes, heartbeat, tickets
+from a4agent_cli.store.config import Config
+from a4agent_cli.store.home import Home
+from a4agent_cli.store.spool import Spool
+
+if TYPE_CHECKING:
+    from a4agent_cli.phone.ntfy import Ntfy
+
+
+LEAST_FOR_WITHDRAWING = 5  # messages; the last few are for a request and its tap
+
+
+def send(ntfy: "Ntfy", entry: Entry, transmission: Transmission) -> None:
+    home = ntfy.home
+    config = ntfy.config
+    if entry.kind == "response":
+        pushes = list(entry.pushes)
+    elif entry.kind == "more":
+        pushes = _more(ntfy, entry, transmission)
+    else:
+        pushes = numbered(_notification(home, config, entry), entry.sequence)
+        if not (transmission.sent or transmission.is_unconfirmed):
+            require_quota(ntfy, len(pushes), spares_reserve=entry.kind == "ending")
+    transmission.send_all(ntfy, pushes)
+
+    if entry.code and entry.kind in ("ending", "notify-only", "message", "response"):
+        _remember(home, config, entry, pushes, transmission.arrived_at)
+
+
+def with_code(home: Home, entry: Entry) -> Entry:
+    """On a full disk, it goes without one."""
+    with suppress(OSError, Problem):
+        if entry.kind == "ending" and not entry.code:
+            return entry._replace(code=codes.for_session(home, entry.session))
+        if entry.kind in ("notify-only", "message") and not entry.code:
+            return entry._replace(code=codes.for_request(home))
+    return entry
+
+
+def withdraw(ntfy: "Ntfy", withdrawal: outbox.Withdrawal) -> None:
+    """Or decide that it is not worth a message."""
+    if withdrawal.server != ntfy.config.server or time.time() - withdrawal.due > LONGEST_WAIT:
+        return
+    if withdrawal.is_optional and backoff.are_requests_scarce(ntfy.home, ntfy.config):
+        return
+    today = quota.current(ntfy)
+    is_affordable = today.is_ample if withdrawal.is_optional else today.has(LEAST_FOR_WITHDRAWING)
+    if is_affordable:
+        ntfy.withdraw(withdrawal.topic, withdrawal.sequence)
+        quota.spend(ntfy.home, ntfy.config, 1)
+
+
+def require_quota(ntfy: "Ntfy", messages: int, *, spares_reserve: bool = False) -> None:
+    """Raise unless that many can be spent. The buttons that are on the phone already keep one each."""
+    today = quota.current(ntfy)
+    _warn_once(ntfy.home, ntfy.config, today)
+    awaited_taps = (
+        sum(bool(ticket.pushed_at) for ticket in tickets.requests(ntfy.home)) if today.is_low else 0
+    )
+    if not today.has(messages + awaited_taps):
+        raise QuotaLow(f"today's messages are used up until {quota.renewal()}", status=429)
+    if spares_reserve and today.is_low:
+        raise QuotaLow(
+            f"only {today.left} of today's messages are left, and those are kept for requests", status=429
+        )
+
+
+def _warn_once(home: Home, config: Config, today: quota.Quota) -> None:
+    warnings = Spool(home, "quota-warnings", limit=6)
+    date = f"phone-{quota.today()}"
+    if not today.is_low:
+        warnings.remove(date)  # on another address, there may be cause to warn again
+        return
+    with suppress(OSError):
+        # With fewer, the warning would take the place of a request, which then says it itself.
+        if today.has(3) and warnings.claim(date):
+            outbox.hint(
+                home, config, Words(config.language)("quota_low", left=today.left, time=quota.renewal())
+            )
+
+
+def _notification(home: Home, config: Config, entry: Entry) -> list[Push]:
+    say = Words(config.language)
+    invites_text = entry.kind == "ending" and config.replies
+    its_layout = Layout(config, entry.heading, entry.code, invites_text=invites_text)
+    if entry.kind == "message":
+        return [its_layout.cut(entry.detail, NORMAL)]
+    if entry.kind == "ending":
+        return [_ending(home, config, entry, its_layout)]
+    closing = entry.closing or say(
+        "come_back_late" if entry.is_deferred or entry.failing_since else "come_back"
+    )
+    in_full = its_layout.in_full(entry.detail, closing) if entry.detail.style == "plan" else []
+    return in_full or [its_layout.cut(entry.detail, URGENT, closing)]
+
+
+def _ending(home: Home, config: Config, entry: Entry, its_layout: Layout) -> Push:
+    """Its buttons need the daemon, since no hook may be there to hear them."""
+    if not (entry.secret and entry.code and heartbeat.daemon_pid(home)):
+        return its_layout.cut(entry.detail, NORMAL)
+    say = Words(config.language)
+    buttons: tuple[Button, ...] = ()
+    if config.replies:
+        buttons += (offers.button(home, entry.secret, say("go_ahead"), "go"),)
+    if config.phone == "ios":
+        buttons += (offers.button(home, entry.secret, say("status"), "status", clears=False),)
+    push = its_layout.cut(entry.detail, NORMAL, buttons=buttons)
+    if push.is_cut:
+        more = offers.button(home, entry.secret, say("more"), "more", clears=False)
+        push = its_layout.cut(entry.detail, NORMAL, buttons=(more, *buttons))
+    if not push.buttons:
+        return push
+    try:
+        offers.save(
+            home, entry.secret, offers.Offer("ending", config.topic, entry.created, entry.session, entry.code)
+        )
+    except OSError:
+        return its_layout.cut(entry.detail, NORMAL)
+    return push
+
+
+def _more(ntfy: "Ntfy", entry: Entry, transmission: Transmission) -> list[Push]:
+    """The pushes of a full text; none if it has gone out as a file."""
+    its_layout = Layout(ntfy.config, entry.heading, entry.code)
+    whole = its_layout.push(entry.full_text, SILENT)._replace(code="")
+    if layout.spare_bytes(ntfy.config, whole) >= 0:
+        return numbered([whole], entry.sequence)
+
+    # A file can be fetched without a login, so a closed server gets none.
+    if not (ntfy.config.token or transmission.sent):
+        cover = its_layout.push(Words(ntfy.config.language)("in_the_file"), SILENT)
+        text = (
+            f"{entry.code} · {entry.heading.title}\n\n{entry.full_text}\n"  # the heading makes it plain text
+        )
+        try:
+            ntfy.upload(cover._replace(sequence=entry.sequence), f"{entry.code}.txt", text)
+        except PushFailed as failure:
+            failure.may_have_arrived = False
+            if failure.status not in (400, 413):  # it takes no files, or none of this size
+                raise
+        else:
+            return []
+    return numbered([part._replace(code="") for part in its_layout.parts(entry.full_text)], entry.sequence)
+
+
+def _remember(home: Home, config: Config, entry: Entry, pushes: list[Push], pushed_at: int) -> None:
+    if entry.full_text:
+        subjects.save_full_text(home, entry.code, subjects.FullText(entry.heading, entry.full_text))
+    if entry.kind == "message":  # nothing can be answered to it
+        subjects.save(home, subjects.Subject("request", entry.code, entry.session, config.topic, pushed_at))
+        return
+    is_request = entry.kind == "notify-only"
+    showing = () if config.phone == "ios" else tuple(push.sequence for push in pushes)  # it can't withdraw
+    if not is_request:
+        outbox.withdraw_outdated(home, entry.session, "ending")
+    kind: Literal["notify-only", "ending"] = "notify-only" if is_request else "ending"
+    subjects.save(
+        home, subjects.Subject(kind, entry.code, entry.session, config.topic, pushed_at, pushes=showing)
+    )
