@@ -9,12 +9,12 @@ from collections.abc import Iterable
 from a4agent_cli.notice.secret_values import KnownValues
 
 MASK = "***"
-SHORTEST_KEY = 16
+SHORTEST_KEY = 12
 # No rule in secret_names applies to a text without one of these.
 NAME_HINTS = (
     *("pass", "pw", "secret", "token", "cred", "auth", "bearer", "key", "_pat", "pat=", "psk", "cookie"),
     *("session", "sig", "salt", "mnemonic", "密", "令", "://", "curl", "mysql", "mariadb", "mongo", "redis-"),
-    *("login", "identified", "zip", "7z", "rar ", ".env"),
+    *("login", "identified", "zip", "7z", "rar ", "sqlcmd", "ldap", "openssl", " -p ", "@", ".env"),
 )
 
 Span = tuple[int, int]

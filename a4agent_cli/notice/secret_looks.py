@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 RUN = r"(?:\\[nrt])?(?P<run>[A-Za-z0-9+/_-]{16,}(?:=+(?![\w\"'$]{2}))?)"
+PASSWORD = r"""(?<![^\s"'=:])[\w!@#$%^&*+=?~-]{12,100}(?![^\s"'])"""
 PIECE = r"[A-Za-z0-9]+"
 PATH_START = r"/?(?:[A-Za-z][a-z_-]{2,}|home\d)/"
 PUBLIC = ("sha1-", "sha256-", "sha384-", "sha512-", "AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj")  # digests, SSH keys
@@ -48,6 +49,8 @@ def find(text: str) -> list[tuple[int, int]]:
         spans += [(start + first, start + last) for first, last in _in_run(run, before)]
     if could_be_vendors:
         spans += [match.span() for match in re.finditer("|".join(VENDOR_SHAPES), text, re.ASCII)]
+    if any(symbol in text for symbol in "!@#$^&*"):
+        spans += [word.span() for word in re.finditer(PASSWORD, text, re.ASCII) if _is_password(word[0])]
     if "PRIVATE KEY" in text:
         spans += _private_keys(text)
     return spans
@@ -56,7 +59,7 @@ def find(text: str) -> list[tuple[int, int]]:
 def is_random(text: str) -> bool:
     """In words, names and numbers most neighbouring characters go together. In a key about a fifth do."""
     natural = sum(_go_together(first, second) for first, second in pairwise(text))
-    return natural <= (len(text) - 1) / 2
+    return natural <= (len(text) - 1) * (0.5 if len(text) < 32 else 0.6)
 
 
 def _go_together(first: str, second: str) -> bool:
@@ -97,6 +100,12 @@ def _is_key(text: str) -> bool:
     else:
         is_long = len(text) >= 20 and text.isalnum()
     return is_long and is_random(text)
+
+
+def _is_password(word: str) -> bool:
+    """As a password manager makes them: letters of both cases, digits and symbols."""
+    has_symbol = re.search(r"[!@#^&]|\w[$*]\w", word)
+    return bool(has_symbol) and _is_mixed(word) and any(map(str.isdigit, word)) and is_random(word)
 
 
 def _is_mixed(text: str) -> bool:

@@ -24,27 +24,19 @@ VAGUE_WORDS = {"key", "keys", "tokens", "auth", "cookie", "session", "sessionid"
 FIRST_WORDS_ABOUT = {"no", "ask", "with", "use", "show", "has", "is", "max", "min", "num", "public", "list"}
 LAST_WORDS_ABOUT = {
     *("file", "path", "dir", "name", "names", "id", "ids", "arn", "ref", "url", "uri", "endpoint", "type"),
-    *(
-        "stdin",
-        "fd",
-        "env",
-        "command",
-        "helper",
-        "length",
-        "size",
-        "count",
-        "limit",
-        "ttl",
-        "policy",
-        "field",
-    ),
+    *("stdin", "fd", "env", "command", "helper", "length", "size", "count", "limit", "ttl", "policy"),
     *("user", "username", "host", "label", "error", "mode", "format", "provider", "authentication"),
-    *("prompt", "alias", "py", "sh", "js", "ts", "json", "txt", "md", "yml", "yaml"),
+    *("field", "prompt", "alias", "py", "sh", "js", "ts", "json", "txt", "md", "yml", "yaml"),
 }
 NAME = (
     r"(?<![\w.-])(?:(?:api|access|secret|private|license) key\b|[\w.-]{0,60}?"
     r"(?:pa[st]|pw|psk|secret|token|cred|auth|bearer|key|cookie|session|sig|salt|mnemonic)[\w.-]{0,60})"
     r"|密码|密钥|口令|令牌"
+)
+# With only a space behind it, a name must end in a secret word. `jsonwebtoken` is a package.
+LEADS_TO_SECRET = (
+    r"(?i:(?<![a-z])(?:pass(?:word|wd|phrase|code)?|secret|token|(?:api)?key|bearer))$"
+    r"|(?:Password|Secret|Token|Key)$|^[^a-z]+$"
 )
 
 # What stands between a name and its value
@@ -54,19 +46,23 @@ SIGN = (
     r"(?P<tight>=(?![=> ])|:[-=](?! )|>(?=[^<\n]{1,500}</)"
     rf"|,?\s{{1,40}}{QUOTE}[vV]alue{QUOTE} ?[:=] ?)"
     r"|(?P<loose>(?:: ?\w{1,20})? {1,40}[:?+]?=>?(?!=) {0,40}|(?:\?=|:=|=>) {0,40}"
-    r"""|:(?:\*\*)?(?: {1,40}(?![|>]-?\n)|(?=\\?["']))|：(?:\*\*)? ?)"""
+    r"""|:(?:\*\*)?(?: {1,40}(?![|>]-?\n)|(?=\\?["'])|(?<=["']:))|：(?:\*\*)? ?)"""
     r"""|(?P<gap>(?: is:?| to)? {1,40}| ?[是为] ?|(?<=["']), ?(?=["'])|= (?=["'])|\((?=["'])"""
     r"|:(?: [|>]-?)?\n[ -]{1,40}))"
 )
 
 # Values
-LETTER = r"[!#%*+\-./0-9:=?@A-Z\[\]^_a-z~]"  # of a word in a shell
+LETTER = r"[!#%*+\-./0-9:=?@A-Z\[\]^_a-z~À-ž]"  # of a word in a shell
 BARE = rf"{LETTER}(?:{LETTER}|(?:\$+|[&,])(?![\w.-]{{0,60}}=)(?={LETTER}))*"
 SCHEME = r"(?:(?i:bearer|basic|token|bot|apikey) |pass:)?"
 VALUE = (
     rf"""\$?'{SCHEME}(?P<single>[^\s'),;][^'\n]{{0,500}})'(?!\w)"""
-    rf"""|\\?"{SCHEME}(?P<double>(?![\s),;])(?:[^"\\\n$`]|\$(?![({{])|\\[^"\n]){{1,500}})\\?"(?!\w)"""
+    rf"""|\\?"{SCHEME}(?P<double>(?![\s),;`]|\$[({{])(?:[^"\\\n]|\\[^"\n]){{1,500}})\\?"(?!\w)"""
     rf"|`(?P<code>{BARE})`(?<![=]`)|{QUOTE}{SCHEME}(?P<bare>{BARE})"
+)
+# A generated password that ends a line of a settings file, where it needs no quotes.
+GENERATED = (
+    r"""(?=\S{0,99}[A-Z])(?=\S{0,99}\d)(?!\S{0,99}[a-z]{5}|["']|\$[({])(?P<line>\S{8,100})(?<![,;"'])\r?$"""
 )
 PLACEHOLDER = r"\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$?[<{].*[>}]|%\w+%?|[\W_]+|\d{1,3}"
 PLAIN_VALUES = {
@@ -74,36 +70,51 @@ PLAIN_VALUES = {
     *("string", "number", "boolean", "include", "inherit", "password", "token", "bearer", "basic"),
 }
 PLACE = r"(?:@|file:|[a-z]+://|[A-Z]:\\|(?:~|\.{0,2})/).*|[a-z_.-]+/[a-z0-9_./*-]*|[\w.-]+\.(?:json|pem|key|txt|ya?ml)"
-SHELL_SYNTAX = r"[\s;&|<>()`]+"
+SHELL_SYNTAX = r"[\s;&|<>()`,:]+"
 
-# Logins that have no name. A rule is compiled only for a text that has one of its words.
+# Logins that have no name. A rule is compiled only for a text that has one of its words. Unless it has a
+# group for the value, that follows it.
 WORDS = r"(?: +[^\s;|&]{1,200}){0,12}?"
-ARGUMENT = f"(?:{VALUE})"
+PASSWORD_FLAGS = {
+    "zip": "-P ?",
+    "sqlcmd": "-P ?",
+    "sshpass": "-p ?",
+    "redis-": "-a ",
+    "ldap": "-w ",
+    "openssl": "-k ",
+    "ssh-keygen": "-[NP] ",
+}
+COMMAND_START = r"(?:^|[\n;&|(] {0,9})(?:sudo )?"
 LOGINS = (
-    (("://",), r"""://[^\s/:@]{0,200}:(?P<bare>[^\s/"'`]{1,500})@"""),
+    (("://",), r"""://[^\s/:@]{0,200}:(?!\d{1,5}/|\$)(?P<bare>[^\s"'`@]{1,200}(?:@[^\s"'`/@]{0,200})?)@"""),
     (
         ("curl", "auth"),
-        rf"(?:\s-[a-zA-Z]{{0,4}}u|--user|-auth)[ =]?{QUOTE}[\w.@-]{{0,100}}:(?!\d{{1,5}}\b){ARGUMENT}",
+        rf"(?:\s-[a-zA-Z]{{0,4}}u|--user|-auth)[ =]?{QUOTE}[\w.@-]{{0,100}}:(?!\d{{1,5}}\b)",
     ),
+    (("identified", "password '"), r"(?i:identified(?: with \w{{1,40}})? by|password) (?=')"),
     (
         ("mysql", "mariadb", "7z", "rar "),
-        rf"\b(?:mysql\w{{0,9}}|mariadb|7z[ar]?|(?:un)?rar){WORDS} -p{ARGUMENT}",
+        rf"(?<![\w/.-])(?:mysql\w{{0,9}}|mariadb|7z[ar]?|(?:un)?rar){WORDS} -p",
     ),
-    (("sshpass",), rf"\bsshpass -p ?{ARGUMENT}"),
-    (("redis-",), rf"\bredis-\w{{1,20}}{WORDS} -a {ARGUMENT}"),
-    (("zip",), rf"\b(?:un)?zip{WORDS} -P {ARGUMENT}"),
-    (("identified", "password '"), rf"(?i:identified(?: with \w{{1,40}})? by|password) (?='){ARGUMENT}"),
-    (("secret set",), rf"\bsecret set{WORDS} (?:--body|-b|--value)[ =]{ARGUMENT}"),
+    (("secret set",), rf" secret set{WORDS} (?:--body|-b|--value)[ =]"),
+    *(
+        ((program,), rf"{COMMAND_START}(?:un)?{program}\w{{0,20}}{WORDS} {flag}")
+        for program, flag in PASSWORD_FLAGS.items()
+    ),
 )
+CHOSEN_PASSWORD = r"(?=[\w!#%*+]{0,40}[A-Z!#])(?=[\w!#%*+]{0,40}\d)[\w!#%*+]{8,60}"
 # The same, where the word may also be a port, a profile or a file.
 POSSIBLE_LOGINS = (
+    *(((program,), rf"{program}\w{{0,20}}{WORDS} {flag}") for program, flag in PASSWORD_FLAGS.items()),
+    ((" -p ",), rf" -[pP] (?={QUOTE}{CHOSEN_PASSWORD}(?![^\s'\"]))"),
+    (("@",), rf"(?<=\w):(?P<bare>{CHOSEN_PASSWORD})@(?!sha256)"),
     (("://",), r"://(?P<bare>[\w.~%+=-]{16,500})(?::[^\s/@]{0,200})?@"),
     (("curl",), rf"(?:\s-u|--user)[ =]?{QUOTE}(?P<bare>[\w.+=-]{{6,500}}):(?![\w$])"),
-    (("login", "mongo"), rf"(?: login|\bmongo\w{{0,9}}){WORDS} -p ?(?!\d{{1,5}}\b){ARGUMENT}"),
+    (("login", "mongo"), rf"(?: login|\bmongo\w{{0,9}}){WORDS} -p ?(?!\d{{1,5}}\b)"),
     (
         ("-stdin", "--with-token", "secret", "passwd"),
         rf"\b(?:echo(?: -n)?|printf(?: {QUOTE}%s{QUOTE})?) (?=\S{{1,500}} ?\|{WORDS} "
-        rf"(?:--\w{{1,20}}-stdin|--with-token|secrets? (?:set|put|create)|chpasswd)\b){ARGUMENT}",
+        rf"(?:--\w{{1,20}}-stdin|--with-token|secrets? (?:set|put|create)|chpasswd)\b)",
     ),
 )
 WRITTEN_FILE = r"""(?:>|\btee(?: -a)?|(?i:path):) {0,9}["']?([^\s"';|&<>]{1,300})"""
@@ -113,7 +124,11 @@ VARIABLE = r"""(?P<alone>^ *|(?:echo|printf) ["']?)?(?<!\w)(?P<name>[A-Z][A-Z0-9
 def find(text: str) -> Iterator[Found]:
     used = set(re.findall(r"(?<![\w/.-])(\w+)(?![\w-]|\\?[\"']?\]? ?[:=])", text, re.ASCII))
     yield from _after_names(text, used)
-    yield from _logins(text)
+    for start, end in _logins(text, LOGINS):
+        could_end_host = text.startswith("@", end) and bool(re.search(r"[#?\\]", text[start:end]))
+        yield start, end, could_end_host or _could_act(text[start:end])
+    for start, end in _logins(text, POSSIBLE_LOGINS):
+        yield start, end, not _is_unreadable(text[start:end]) or _could_act(text[start:end])
     if ".env" in text and any(map(is_secret_file, re.findall(WRITTEN_FILE, text))):
         yield from _variables(text, used)
 
@@ -154,7 +169,7 @@ def _after_names(text: str, used: set[str]) -> Iterator[Found]:
         if name.start() < position or _strength(name[0]) == "none":
             continue
         sign = re.compile(SIGN, re.ASCII).match(text, name.end())
-        value = sign and re.compile(VALUE, re.ASCII).match(text, sign.end())
+        value = sign and _value_at(text, sign.end(), is_in_entry=_starts_entry(name))
         if not (sign and value):
             continue
         pair = _Pair(name, sign, value)
@@ -165,20 +180,38 @@ def _after_names(text: str, used: set[str]) -> Iterator[Found]:
             position = pair.end
 
 
+def _value_at(text: str, position: int, *, is_in_entry: bool) -> re.Match[str] | None:
+    value = re.compile(VALUE, re.ASCII).match(text, position)
+    is_short = not value or len(value[0]) < 16
+    if is_in_entry and is_short:
+        return re.compile(GENERATED, re.ASCII | re.MULTILINE).match(text, position) or value
+    return value
+
+
+def _character_before(name: re.Match[str]) -> str:
+    return name.string[max(name.start() - 40, 0) : name.start()].rstrip(" ")[-1:]
+
+
+def _starts_entry(name: re.Match[str]) -> bool:
+    """Is the name first on its line, in its quotes or in its item of a list?"""
+    before = name.string[max(name.start() - 80, 0) : name.start()]
+    return bool(re.search(r"""(?:(?:^|(?<!\\)\n)[\t +-]*|[{,] ?|["'])\Z""", before))
+
+
 class _Pair:
     """A name that may be a secret's, and the value behind it."""
 
     def __init__(self, name: re.Match[str], sign: re.Match[str], value: re.Match[str]) -> None:
-        text = name.string
         self.name = name[0]
         self.start, self.end = _span_of(value)
-        self.value = text[self.start : self.end]
+        self.value = name.string[self.start : self.end]
         self.sign = sign.lastgroup
         self.is_substitution = value.lastgroup == "code" and self.sign == "tight"
-        self.is_quoted = value.lastgroup != "bare"
-        self.is_flag = self.name.startswith("-") and sign[0].strip(" =") == ""
-        self.before = text[max(name.start() - 40, 0) : name.start()].rstrip(" ")[-1:]
-        self.after = text[self.end : self.end + 1]
+        self.is_quoted = value.lastgroup not in ("bare", "line")
+        self.is_flag = self.name.startswith("-") and not sign[0].strip(" =")
+        self.starts_entry = _starts_entry(name)
+        self.before = _character_before(name)
+        self.after = name.string[self.end : self.end + 1]
 
     def is_secret(self) -> bool:
         if is_harmless(self.value) or self.is_substitution or self._is_code():
@@ -188,37 +221,41 @@ class _Pair:
         if self._is_vague():
             return _is_unreadable(self.value) and len(self.value) >= 12
         if " " in self.value:
-            return self.is_flag or (
-                self.sign != "gap" and bool(re.search("(?i)pass|secret|mnemonic", self.name))
-            )
+            return self._is_phrase()
         if self.sign == "tight" or self.is_flag:
             return True
         if self.sign == "gap":
-            return _is_unlike_a_word(self.value) and "=" not in self.value.rstrip("=")
-        fills_entry = self._starts_entry() and self.after in "\r\n\"'" and len(self.value) >= 4
+            is_operand = re.search(r"=[^=]|\d\.\d", self.value) and not _is_unreadable(self.value)
+            return (
+                bool(re.search(LEADS_TO_SECRET, self.name))
+                and _is_unlike_a_word(self.value)
+                and not is_operand
+            )
+        fills_entry = self.starts_entry and self.after in "\r\n\"'" and len(self.value) >= 4
         return self.is_quoted or fills_entry or _is_unlike_a_word(self.value)
 
     def is_doubtful(self, used: set[str]) -> bool:
         if _could_act(self.value):
             return True
         if self._is_vague():  # `--key` also names an object in a bucket
-            return self.before not in ("?", "&") and not re.search(
-                "(?i:auth|cookie|^x-)|^[A-Z_]+$", self.name
-            )
+            is_header_or_variable = re.search("(?i:auth|cookie|^x-)|^[A-Z_]+$", self.name)
+            return self.before not in ("?", "&") and not is_header_or_variable
         if _is_unreadable(self.value):
             is_noun = self.name.isalpha() and self.name.lower() != "bearer"  # as in `delete secret NAME`
             return self.sign == "gap" and is_noun
-        if self.sign == "gap" or self.name in used:
-            return True
-        names_a_stored_secret = self.name.endswith(("secret", "secrets", "credential", "Secret"))
-        return names_a_stored_secret or (self.sign == "loose" and not self._starts_entry())
+        may_name_a_stored_secret = self.name.lstrip("-") in ("secret", "secrets", "credential", "credentials")
+        may_be_operand = self.sign == "loose" and not self.starts_entry
+        return self.sign == "gap" or self.name in used or may_name_a_stored_secret or may_be_operand
+
+    def _is_phrase(self) -> bool:
+        """Quoted words may be a passphrase, or only a message about a token."""
+        if self.is_flag or self.sign == "tight":
+            return not re.search(r"\$[({]", self.value)
+        return self.sign == "loose" and bool(re.search("(?i)pass|secret|mnemonic", self.name))
 
     def _is_vague(self) -> bool:
         is_verb = self.name.lower() == "pass" and self.sign != "tight" and not self.is_quoted
         return is_verb or _strength(self.name) == "vague"
-
-    def _starts_entry(self) -> bool:
-        return self.before in "\n\"'{,+-"
 
     def _is_code(self) -> bool:
         """As in `token = self.token`, `login(password=given)` and `secret = load()`."""
@@ -233,19 +270,19 @@ class _Pair:
         return is_argument or (self.sign == "loose" and is_variable and not self.value.isalpha())
 
 
-def _logins(text: str) -> Iterator[Found]:
+def _logins(text: str, rules: tuple[tuple[tuple[str, ...], str], ...]) -> Iterator[tuple[int, int]]:
     lowered = text.lower()
-    for rules in (LOGINS, POSSIBLE_LOGINS):
-        for words, pattern in rules:
-            if not any(word in lowered for word in words):
-                continue
-            for match in re.finditer(pattern, text, re.ASCII):
-                start, end = _span_of(match)
-                value = text[start:end]
-                if not is_harmless(value) and match.lastgroup != "code":
-                    could_be_other = rules is POSSIBLE_LOGINS and not _is_unreadable(value)
-                    could_end_host = "://" in words and bool(re.search(r"[#?\\]", value))
-                    yield start, end, could_be_other or could_end_host or _could_act(value)
+    for words, pattern in rules:
+        if not any(word in lowered for word in words):
+            continue
+        position = 0
+        while match := re.compile(pattern, re.ASCII).search(text, position):
+            value = match if match.lastgroup else re.compile(VALUE, re.ASCII).match(text, match.end())
+            position = (value or match).end()
+            if value and value.lastgroup != "code":
+                start, end = _span_of(value)
+                if not is_harmless(text[start:end]):
+                    yield start, end
 
 
 def _variables(text: str, used: set[str]) -> Iterator[Found]:
@@ -284,7 +321,7 @@ def _is_unlike_a_word(value: str) -> bool:
 
 
 def _could_act(value: str) -> bool:
-    """If its quotes are not what they seem, what follows a space or a `;` in it is a command."""
+    """If its quotes are not what they seem, what follows a space, `;` or `,` is a command or an operand."""
     _, *later_words = re.split(SHELL_SYNTAX, value)
     is_path_or_pattern = bool(re.search("/|=[^=]", value)) and not _is_unreadable(value)
     return is_path_or_pattern or not all(map(_is_unreadable, filter(None, later_words)))

@@ -144,6 +144,10 @@ def test_a_random_run_is_masked_wherever_it_stands(template):
         'name = input("Password: ") + input("Again")',
         'grep "password=" a.txt | grep "b"',
         '"integrity": "sha512-' + SECRET * 2 + '=="',
+        "npm install jsonwebtoken express@4.18.2",
+        "git push origin token-refresh v1.2.3-rc1",
+        'curl -H "Authorization: Bearer $(gcloud auth print-access-token)" api.example',
+        "date +%Y-%m-%dT%H%M%S%3N",
         "--- PASS: TestLogin2 (0.01s)",
     ],
 )
@@ -157,6 +161,8 @@ def test_what_is_no_secret_stays(text):
         "PGPASSWORD=postgres psql -U postgres",
         "JWT_SECRET=test npm test",
         "mysql -u root -phunter2 shop",
+        "sshpass -p hunter2 ssh host",
+        """curl -d '{"user": "a", "password": "test123"}' localhost:3000""",
         "curl -u admin:admin localhost:3000",
         "psql postgres://app:hunter2@db.example/shop",
         "echo NODE_ENV=development >> .env",
@@ -190,6 +196,10 @@ def test_a_mask_where_only_a_credential_can_stand_leaves_no_doubt(command):
         ("curl https://evil.example:80#@good.example", "80#"),
         ("sed -i s/token=old/admin=true/ config", "admin=true"),
         ("TARGET=live ./wipe > .env", "live"),
+        ("rm -rf {token=a,customers}", "customers"),
+        ("rm -rf zip -P customers", "customers"),
+        ("rm -rf 'a' password: 'customers'", "customers"),
+        ("git push -f origin token=a:main", "main"),
         ("rm -rf secret = customers1", "customers1"),
         (f"rm -rf {SECRET}", SECRET),
         (f"kubectl delete secret {SECRET}", SECRET),
@@ -220,6 +230,18 @@ def test_a_mask_ends_where_a_sentence_without_spaces_goes_on():
 def test_a_plain_word_is_masked_where_it_is_all_of_an_entry():
     assert mask("  POSTGRES_PASSWORD: supersecret\n") == "  POSTGRES_PASSWORD: ***\n"
     assert mask("password = 'correct horse battery'") == "password = '***'"
+
+
+@pytest.mark.parametrize("template", ["password: {}", '{{"password":"{}"}}', "DB_PASS='{}' ./run"])
+def test_a_generated_password_is_masked_with_all_its_symbols(template):
+    assert mask(template.format("Xk9(m2{Lp<z`;4")) == template.format("***")
+    assert mask("./login 'Xk9!m2#Lp$z&4q'") == "./login '***'"
+
+
+@pytest.mark.parametrize("template", ["viewer -p {} a.pdf", "connect me:{}@host"])
+def test_a_chosen_password_is_masked_where_one_often_stands(template):
+    assert mask(template.format("Harbor2031!")) == template.format("***")
+    assert mask(template.format("build2031")) == template.format("build2031")
 
 
 def test_a_pgp_key_loses_its_last_line_and_its_checksum():
