@@ -32,6 +32,7 @@ class Tool(NamedTuple):
 PINNED = {
     "ntfy": Tool("conda", "ntfy", "2.21.0", "bin/ntfy"),
     "tmux": Tool("conda", "tmux", "3.6a", "bin/tmux"),
+    "actionlint": Tool("conda", "actionlint", "1.7.12", "bin/actionlint"),
     "node": Tool("conda", "nodejs", "24.16.0", "bin/node"),
     "claude": Tool(
         "npm", "@anthropic-ai/claude-code", "2.1.358", f"@anthropic-ai/claude-code-{SYSTEM}/claude"
