@@ -6,10 +6,11 @@ from a4agent_cli.store.home import Home
 
 
 class Switch:
-    """A `Installer`."""
+    """An `Installer`."""
 
     def __init__(self, home: Home, key: str) -> None:
-        self._home, self._key = home, key
+        self._home = home
+        self._key = key
         self.path = home.file(config.FILE)
 
     def install(self, *, dry_run: bool = False) -> list[Edit]:
@@ -29,4 +30,7 @@ class Switch:
             return []
         if not dry_run:
             config.change(self._home, {self._key: on})
-        return [Edit(self.path, *(f"{self._key} = {str(value).lower()}\n" for value in (not on, on)))]
+        return [Edit(self.path, self._as_line(not on), self._as_line(on))]
+
+    def _as_line(self, on: bool) -> str:
+        return f"{self._key} = {'true' if on else 'false'}\n"

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 import httpx
 
 from a4agent_cli import net
+from a4agent_cli.engines import tools
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Answer, Finished, Grant, Permission, Request, Session
 from a4agent_cli.records import Json
@@ -21,6 +22,7 @@ class ServerEvent(NamedTuple):
     directory: str = ""
     request: str = ""
     body: Json = {}  # noqa: RUF012
+    heard_at: float = 0
 
 
 class Gone(Problem):
@@ -29,6 +31,11 @@ class Gone(Problem):
 
 class Api(ABC):
     EVENTS: str
+    HEALTH: str  # the path that tells its version
+    MAJOR_VERSION: int
+    ENGINE_ID = "opencode"
+    APP = "OpenCode"
+    GRANT_SCOPE: Literal["project", "everywhere"] = "project"
 
     def __init__(self, http: httpx.Client) -> None:
         self._http = http
@@ -43,14 +50,11 @@ class Api(ABC):
     def events(self) -> Iterator[Json]:
         try:
             with self._http.stream("GET", self.EVENTS, timeout=QUIET_STREAM) as self._stream:
-                frames = (
-                    line[5:]
-                    for line in net.lines(self._stream.raise_for_status())
-                    if line.startswith(b"data:")
-                )
-                yield from map(json.loads, frames)
+                for line in net.lines(self._stream.raise_for_status()):
+                    if line.startswith(b"data:"):
+                        yield json.loads(line.removeprefix(b"data:"))
         except net.FAILURES as error:
-            raise Problem(f"OpenCode's event stream ended: {error}") from error
+            raise Problem(f"{self.APP}'s event stream ended: {error}") from error
 
     def hang_up(self) -> None:
         if self._stream:
@@ -60,10 +64,20 @@ class Api(ABC):
         try:
             response = self._http.request(method, path, json=body, params=query)
             if response.status_code in (404, 409):
-                raise Gone(f"OpenCode no longer knows {path}")
+                raise Gone(f"{self.APP} no longer knows {path}")
             return response.json() if response.raise_for_status().content else None
         except net.FAILURES as error:
-            raise Problem(f"OpenCode failed on {path}: {error}") from error
+            raise Problem(f"{self.APP} failed on {path}: {error}") from error
+
+    def root_of(self, session_id: str, directory: str) -> Session:
+        """The session itself, or the one that the user began if it is a subagent."""
+        session, parent = self.session(session_id, directory)
+        return self.root_of(parent, directory) if parent else session
+
+    def busy_under(self, root: Session) -> list[str]:
+        """Its subagents that are in a turn."""
+        others = (each for each in self.busy(root.cwd) if each != root.id)
+        return [each for each in others if self.root_of(each, root.cwd).id == root.id]
 
     @abstractmethod
     def understand(self, event: Json) -> ServerEvent | None: ...
@@ -71,6 +85,10 @@ class Api(ABC):
     @abstractmethod
     def under_way(self) -> list[ServerEvent]:
         """The busy sessions and their open requests, as the events that were missed."""
+
+    @abstractmethod
+    def busy(self, directory: str) -> list[str]:
+        """The sessions that are in a turn: at least those of this directory."""
 
     @abstractmethod
     def session(self, session_id: str, directory: str) -> tuple[Session, str]:
@@ -84,32 +102,38 @@ class Api(ABC):
     def answer(self, asked: ServerEvent, answer: Answer) -> None: ...
 
     @abstractmethod
+    def last_prompt(self, session_id: str, directory: str) -> str:
+        """What the user typed for a turn that has just begun."""
+
+    @abstractmethod
+    def last_words(self, session_id: str, directory: str) -> str: ...
+
+    @abstractmethod
+    def interrupt(self, session_id: str, directory: str) -> None: ...
+
+    @abstractmethod
     def ending(self, ended: ServerEvent) -> Finished: ...
 
     @abstractmethod
     def prompt(self, session: Session, text: str) -> bool:
         """False if this server does not have the session."""
 
+    def _with_grants(self, permission: Permission, patterns: list[str]) -> Permission:
+        return permission._replace(grants=tuple(self._grant(permission.tool, each) for each in patterns))
 
-def new_session(session_id: str, directory: str, title: str, agent: str) -> Session:
-    return Session("opencode", "OpenCode", session_id, directory, title, permissions=agent)
-
-
-def with_grants(permission: Permission, patterns: list[str]) -> Permission:
-    tool = permission.tool
-    grants = (
-        Grant("tool", "project", tool)
-        if pattern == "*"
-        else Grant("rule", "project", pattern if tool in ("bash", "shell") else f"{tool}({pattern})")
-        for pattern in patterns
-    )
-    return permission._replace(grants=tuple(grants))
+    def _grant(self, tool: str, pattern: str) -> Grant:
+        if pattern == "*":
+            return Grant("tool", self.GRANT_SCOPE, tool)
+        return Grant("rule", self.GRANT_SCOPE, pattern if tool in ("bash", "shell") else f"{tool}({pattern})")
 
 
 def decision(answer: Answer) -> str:
     return {"approve": "once", "always": "always"}.get(answer.verdict, "reject")
 
 
-def with_resources(call: Permission, name: str, resources: str) -> Permission:
-    """A call that needs another permission than its tool's own, such as that for an outside folder."""
-    return call._replace(tool=f"{name} ({call.tool})", arguments=f"{resources}\n\n{call.arguments}".strip())
+def tool_call(name: str, resources: str, tool: str, arguments: Any) -> Permission:
+    """A call may need another permission than its tool's own, such as that for an outside folder."""
+    call = tools.permission(tool, arguments)
+    if tool == name:
+        return call
+    return call._replace(tool=f"{name} ({tool})", arguments=f"{resources}\n\n{call.arguments}".strip())

@@ -25,8 +25,8 @@ class NotRunning(Problem):
 def connect(home: Home) -> "Api":
     if named := saved(home):
         return probe(named["url"], _unseal(named.get("password", "")))
-    state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-    for path in sorted(glob.glob(os.path.join(glob.escape(state), "opencode", "service*.json")), key=len):
+    pattern = os.path.join(glob.escape(state_folder()), "opencode", "service*.json")
+    for path in sorted(glob.glob(pattern), key=len):
         with suppress(Problem, KeyError):  # a killed service leaves its file behind
             service = read_json(path)
             return probe(service["url"], service["password"])
@@ -34,22 +34,33 @@ def connect(home: Home) -> "Api":
 
 
 def probe(url: str, password: str) -> "Api":
-    from a4agent_cli import net
     from a4agent_cli.engines.opencode.v1 import V1
     from a4agent_cli.engines.opencode.v2 import V2
 
+    return first_that_answers(url, ("opencode", password), V2, V1)
+
+
+def first_that_answers(url: str, login: tuple[str, str], *apis: "type[Api]") -> "Api":
+    from a4agent_cli import net
+
+    app = apis[0].APP
     try:
         http = net.client(url, timeout=10)
-        http.auth = ("opencode", password)
-        for path, line, major in (("/api/info", V2, "2"), ("/global/health", V1, "1")):
-            if (response := http.get(path)).status_code == 401:
-                raise Problem(f"OpenCode at {url} refused the password")
-            with suppress(ValueError, KeyError, TypeError):  # an unknown path gets a web page, with a 200
-                if response.json()["version"] >= major:
-                    return line(http)
+        http.auth = login
+        for api in apis:
+            response = http.get(api.HEALTH)
+            if response.status_code == 401:
+                raise Problem(f"{app} at {url} refused the password")
+            with suppress(ValueError, KeyError, TypeError, AttributeError):  # an unknown path gets a web page
+                if int(response.json()["version"].partition(".")[0]) >= api.MAJOR_VERSION:
+                    return api(http)
     except net.FAILURES as error:
-        raise Problem(f"OpenCode at {url} can't be reached: {error}") from error
-    raise Problem(f"{url} does not answer like OpenCode")
+        raise Problem(f"{app} at {url} can't be reached: {error}") from error
+    raise Problem(f"{url} does not answer like {app}")
+
+
+def state_folder() -> str:
+    return os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
 
 
 def saved(home: Home) -> Json:
