@@ -1,25 +1,22 @@
 """Our plugin in a Cordis patch file: a YAML list of patches, of which one inserts it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from a4agent_cli.documents import Keys, dig, objects_in
+from a4agent_cli.documents import Keys, objects_in
 from a4agent_cli.documents.yaml_document import EMPTY, YamlDocument
-from a4agent_cli.errors import Problem
-from a4agent_cli.install import Edit, Entry
-from a4agent_cli.install.command import hook_flags
+from a4agent_cli.install import Edit, Entry, plugins
+from a4agent_cli.install.own_file import set_text
 from a4agent_cli.install.user_file import FOLDER, Draft, UserFile
-from a4agent_cli.launcher import launcher
 from a4agent_cli.records import Json
-from a4agent_cli.store.files import remove, write_atomic
 from a4agent_cli.store.home import Home
 
 ID = "a4agent"
 
 
 class CordisPatch:
-    """A `Installer`. A mounted plugin that is missing can stop the engine, so a copy of it is mounted.
+    """An `Installer`. A mounted plugin that is missing can stop the engine, so a copy of it is mounted.
 
     That copy outlives an upgrade of the package, is made first, and is removed last.
     """
@@ -27,16 +24,22 @@ class CordisPatch:
     def __init__(self, home: Home, engine_id: str, path: str, plugin: str) -> None:
         self.path = path
         self._file = UserFile(home, path)
-        self._home, self._engine_id, self._plugin = home, engine_id, Path(plugin)
+        self._home = home
+        self._engine_id = engine_id
+        self._plugin = plugin
         self._copy = Path(home.path, FOLDER, f"{self._file.key}.mjs")
 
     def install(self, *, dry_run: bool = False) -> list[Edit]:
         self._file.change(self._install, dry_run=True)  # a file that we refuse gets no copy
-        copied = self._set_copy(self._plugin.read_bytes(), dry_run)
+        if not dry_run:
+            with suppress(OSError):  # writing the copy will say what is wrong
+                self._home.create(FOLDER)
+        copied = set_text(str(self._copy), plugins.source(self._plugin), dry_run=dry_run)
         return self._file.change(self._install, dry_run=dry_run) + copied
 
     def uninstall(self, *, dry_run: bool = False) -> list[Edit]:
-        return self._file.change(_uninstall, dry_run=dry_run) + self._set_copy(b"", dry_run)
+        unmounted = self._file.change(_uninstall, dry_run=dry_run)
+        return unmounted + set_text(str(self._copy), "", dry_run=dry_run)
 
     def entries(self) -> list[Entry]:
         """One entry for each inserted plugin. A plugin chooses its own events, so none is named."""
@@ -51,7 +54,7 @@ class CordisPatch:
         return "disabled" if disabled[-1:] == ["true"] else ""
 
     def _install(self, draft: Draft) -> None:
-        config = {"command": [*launcher(), "hook"], "args": hook_flags(self._engine_id, self._home)}
+        config = plugins.config(self._engine_id, self._home)
         plugin = {"id": ID, "name": self._copy.as_uri(), "config": config}
         document = YamlDocument(draft.text)
         ours = _ours(document)
@@ -61,20 +64,6 @@ class CordisPatch:
         elif document.get(ours[0]) != plugin:
             document.put(ours[0], plugin)
         draft.text = document.verified_text()
-
-    def _set_copy(self, content: bytes, dry_run: bool) -> list[Edit]:
-        try:
-            before = self._copy.read_bytes() if self._copy.exists() else b""
-            if before == content:
-                return []
-            if content and not dry_run:
-                self._home.create(FOLDER)
-                write_atomic(str(self._copy), content, durable=True)
-            elif not dry_run:
-                remove(str(self._copy))
-        except OSError as error:
-            raise Problem(f"Can't write {self._copy}: {error}. Check permissions and free space.") from error
-        return [Edit(str(self._copy), before.decode(errors="replace"), content.decode())]
 
 
 def _uninstall(draft: Draft) -> None:
@@ -97,14 +86,12 @@ def _ours(document: YamlDocument) -> list[Keys]:
     return [keys for keys, plugin in _plugins(document) if plugin.get("id") == ID]
 
 
-def _remove(document: YamlDocument, plugins: list[Keys]) -> None:
-    for keys in reversed(plugins):
+def _remove(document: YamlDocument, places: list[Keys]) -> None:
+    for keys in reversed(places):
         is_alone = len(document.get(keys[:-1])) == 1
         document.delete(keys[:1] if is_alone else keys)
 
 
 def _entry(plugin: Json) -> Entry:
-    parts: list[Any] = [dig(plugin, ("config", key)) for key in ("command", "args")]
-    argv = [str(word) for part in parts if isinstance(part, list) for word in part]
     options = {key: value for key, value in plugin.items() if key != "config"}
-    return Entry("", argv, options, plugin.get("id") == ID)
+    return Entry("", plugins.argv(plugin.get("config")), options, plugin.get("id") == ID)
