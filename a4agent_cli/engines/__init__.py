@@ -5,7 +5,22 @@ import importlib
 from a4agent_cli.engines.protocol import Engine
 from a4agent_cli.errors import Problem
 
-IDS = ("claude", "codex", "qoder", "workbuddy", "codebuddy", "zcode", "dsh", "opencode", "qwen")
+IDS = (
+    "claude",
+    "codex",
+    "qoder",
+    "workbuddy",
+    "codebuddy",
+    "zcode",
+    "dsh",
+    "opencode",
+    "qwen",
+    "copilot",
+    "kilo",
+    "gemini",
+    "kimi",
+    "pi",
+)
 
 
 def get(engine_id: str) -> Engine:

@@ -34,6 +34,9 @@ class Tab:
     def stop(self, session):
         self._call("session/cancel", request={"sessionId": session})
 
+    def rename(self, session, title):
+        self._call("session/rename", request={"sessionId": session, "title": title})
+
     def opened_card(self):
         return self._next("waterfall")["eventId"]
 

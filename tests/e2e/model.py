@@ -18,15 +18,29 @@ class Call(NamedTuple):
     arguments: dict
 
 
-class Script(NamedTuple):
-    """JavaScript for Codex's `exec` tool, from which its models call most other tools."""
-
-    source: str
-
-
 class Failure(NamedTuple):
     message: str
     status: int = 400
+
+
+class Slow:
+    """A step that the model takes only once it is released, so that the engine is at work until then."""
+
+    def __init__(self, step):
+        self._step = step
+        self._begun = threading.Event()
+        self._released = threading.Event()
+
+    def __call__(self, request):
+        self._begun.set()
+        self._released.wait(120)
+        return self._step
+
+    def begins(self):
+        until(self._begun.is_set, "the engine to ask the model", timeout=60)
+
+    def release(self):
+        self._released.set()
 
 
 def call(tool, **arguments):
@@ -74,8 +88,7 @@ class Model(ThreadingHTTPServer):
 
 
 def _from_model(item):
-    is_call = item.get("type") in ("function_call", "custom_tool_call")
-    return is_call or item.get("role") in ("assistant", "model")
+    return item.get("role") in ("assistant", "model") or item.get("type") == "function_call"
 
 
 def _strings(value):
@@ -111,9 +124,7 @@ def _block(step, index, ident):
 
 
 def _responses(step, ident):
-    if isinstance(step, Script):
-        item = {"type": "custom_tool_call", "call_id": f"call_{ident}", "name": "exec", "input": step.source}
-    elif isinstance(step, Call):
+    if isinstance(step, Call):
         namespace, _, name = step.tool.rpartition(".")  # such as collaboration.spawn_agent
         item = {"type": "function_call", "call_id": f"call_{ident}", **_function(step), "name": name}
         if namespace:

@@ -2,61 +2,77 @@
 
 from tests.e2e.agents.claude_like import Claude, CodeBuddy, Qwen
 from tests.e2e.agents.codex import Codex
+from tests.e2e.agents.copilot import Copilot, CopilotWithExtension
 from tests.e2e.agents.dsh import Dsh, DshWeb
-from tests.e2e.agents.opencode import OpenCode, OpenCode1, OpenCode2
+from tests.e2e.agents.gemini import Gemini
+from tests.e2e.agents.kimi import Kimi
+from tests.e2e.agents.opencode import Kilo, OpenCode1, OpenCode2
 from tests.e2e.checks import gets_withdrawn, heading, hooks_end, kinds_pushed, on
 from tests.e2e.model import TITLE, Failure, call
 from tests.support.ntfy import labels
 
-EVERY = (Claude, Codex, CodeBuddy, Qwen, OpenCode2, OpenCode1, Dsh, DshWeb)
+REQUEST = "Permission request"
 
 
-@on(*EVERY)
-def test_one_command_is_approved_one_denied_and_the_turn_is_done(agent, model, phone):
-    prompt = model.script("Create two files", agent.touch("yes.txt"), agent.touch("no.txt"), "One is there.")
-    agent.open(prompt)
+def answer_the_question(phone):
+    question = phone.receive("Which one?")
+    assert labels(question)[:2] == ["MariaDB", "PostgreSQL"]
+    phone.tap(question, "PostgreSQL")
+
+
+def fail_the_next_turn(agent, session, phone):
+    agent.go_on(session, agent.model.script("Try your luck", Failure("The model is out of order")))
+    assert "{" not in phone.receive("The model is out of order")["message"]
+
+
+@on(Claude, Codex, CodeBuddy, Qwen, OpenCode2, OpenCode1, Kilo, Dsh, DshWeb, CopilotWithExtension)
+def test_requests_are_answered_and_each_ending_is_reported_once(agent, model, phone):
+    takes_reasons = not isinstance(agent, Dsh)
+    takes_answers = type(agent) not in (CodeBuddy, Dsh)
+    requests = [agent.touch("yes.txt"), agent.touch("no.txt"), agent.touch("other.txt")]
+    questions = [agent.ask("Which one?", "MariaDB", "PostgreSQL")] if takes_answers else []
+    prompt = model.script("Create some files", *requests, *questions, "One is there.")
+    session = agent.open(prompt)
 
     phone.tap(phone.receive("touch yes.txt"), "Approve")
     phone.tap(phone.receive("touch no.txt"), "Deny")
-
-    title = TITLE if isinstance(agent, OpenCode) else prompt
-    assert heading(phone.receive("One is there.")) == [title, "Done", agent.app]
-    assert agent.made("yes.txt")
-    assert not agent.made("no.txt")
-    assert kinds_pushed(phone) == ["Permission request", "Permission request", "Done"]
-
-
-@on(Claude, Codex, CodeBuddy, Qwen, OpenCode2, OpenCode1)
-def test_a_typed_reason_denies_and_reaches_the_model(agent, model, phone):
-    agent.open(model.script("Create a file", agent.touch("no.txt"), "Left it out."))
-
-    phone.receive("touch no.txt")
+    phone.receive("touch other.txt")
     phone.type("Use a branch for that")
+    if takes_answers:
+        answer_the_question(phone)
 
-    phone.receive("Left it out.")
-    assert model.heard("Use a branch for that")
-    assert not agent.made("no.txt")
+    title = TITLE if agent.engine == "opencode" else prompt
+    assert heading(phone.receive("One is there.")) == [title, "Done", agent.app]
+    assert [agent.made(name) for name in ("yes.txt", "no.txt", "other.txt")] == [True, False, False]
+    assert model.heard("Use a branch for that") == takes_reasons
+    assert model.heard("PostgreSQL") == takes_answers
+    assert not model.heard("MariaDB")
+
+    fail_the_next_turn(agent, session, phone)
+    asked = [REQUEST for _ in requests] + ["Question" for _ in questions]
+    assert kinds_pushed(phone) == [*asked, "Done", "Failed"]
 
 
-@on(Claude, Codex, Qwen, OpenCode2, OpenCode1, DshWeb)
-def test_a_tapped_option_reaches_the_model(agent, model, phone):
-    agent.open(model.script("Pick a database", agent.ask("Which one?", "SQLite", "PostgreSQL"), "Noted."))
+@on(Copilot, Gemini, Kimi)
+def test_where_no_hook_can_approve_a_request_is_told_and_the_rest_works(agent, model, phone):
+    steps = [agent.touch("yes.txt"), agent.ask("Which one?", "MariaDB", "PostgreSQL"), "It is there."]
+    prompt = model.script("Create a file", *steps)
+    terminal = agent.open(prompt)
 
-    question = phone.receive("Which one?")
-    assert labels(question) == ["SQLite", "PostgreSQL"]
-    phone.tap(question, "PostgreSQL")
+    request = phone.receive("touch yes.txt")
+    assert labels(request) == []
+    terminal.sees(agent.dialog)
+    terminal.press("Enter")
+    answer_the_question(phone)
 
-    phone.receive("Noted.")
+    assert heading(phone.receive("It is there.")) == [prompt, "Done", agent.app]
+    assert agent.made("yes.txt")
     assert model.heard("PostgreSQL")
-    assert not model.heard("SQLite")
+    assert not model.heard("MariaDB")
+    gets_withdrawn(phone, request)
 
-
-@on(*EVERY)
-def test_a_model_error_is_reported_once_as_failed(agent, model, phone):
-    agent.open(model.script("Try your luck", Failure("The model is out of order")))
-
-    assert "{" not in phone.receive("The model is out of order")["message"]
-    assert kinds_pushed(phone) == ["Failed"]
+    fail_the_next_turn(agent, terminal, phone)
+    assert kinds_pushed(phone) == [REQUEST, "Question", "Done", "Failed"]
 
 
 @on(Claude, Codex, Qwen)
@@ -73,7 +89,7 @@ def test_escape_in_the_terminal_ends_the_hook_and_withdraws_the_push(agent, mode
 
 @on(CodeBuddy)
 def test_a_question_that_takes_no_answer_is_told(agent, model, phone):
-    terminal = agent.open(model.script("Pick a database", agent.ask("Which one?", "SQLite", "PostgreSQL")))
+    terminal = agent.open(model.script("Pick a database", agent.ask("Which one?", "MariaDB", "PostgreSQL")))
 
     assert labels(phone.receive("Question")) == []
     terminal.sees("PostgreSQL")

@@ -1,58 +1,53 @@
 import re
 
-from tests.e2e.agents.opencode import OpenCode1, OpenCode2
+import pytest
+
+from a4agent_cli import engines
+from a4agent_cli.errors import Problem
+from a4agent_cli.events import Session
+from tests.e2e.agents.opencode import Kilo, OpenCode1, OpenCode2
 from tests.e2e.checks import gets_withdrawn, heading, kinds_pushed, on
-from tests.e2e.model import TITLE, call
+from tests.e2e.model import TITLE, Failure, Slow, call
 from tests.support.waiting import until
 
 
 @on(OpenCode2)
-def test_typing_opencode_is_all_it_takes(agent, model, phone):
+def test_the_service_is_found_whenever_it_starts_and_whenever_we_join(agent, model, phone, box):
     agent.service("stop")
-    terminal = agent.in_terminal(model.script("Create a file", agent.touch("yes.txt"), "It is there."))
-
+    steps = [agent.touch("old.txt"), agent.touch("new.txt"), "It is there."]
+    terminal = agent.in_terminal(model.script("Create a file", *steps))  # which is all that it takes
     terminal.sees("Permission required")
-    phone.tap(phone.receive("touch yes.txt"), "Approve")
-
-    terminal.sees("It is there.")
-    phone.receive("It is there.")
-
-
-@on(OpenCode2)
-def test_the_service_restarts(agent, model, phone):
-    agent.open(model.script("Create a file", agent.touch("old.txt"), agent.touch("new.txt"), "It is there."))
     request = phone.receive("touch old.txt")
 
     agent.service("restart")  # which drops the request and resumes the turn
+    gets_withdrawn(phone, request)
+    request = phone.receive("touch new.txt")
+
+    box.run("uninstall-hooks", "--engine", "opencode")
+    gets_withdrawn(phone, request)
+    box.run("install-hooks", "--engine", "opencode")
 
     phone.tap(phone.receive("touch new.txt"), "Approve")
+    terminal.sees("It is there.")
     phone.receive("It is there.")
-    gets_withdrawn(phone, request)
     assert agent.made("new.txt")
 
 
 @on(OpenCode2, OpenCode1)
-def test_a_request_made_while_the_daemon_was_down(agent, model, phone, box):
+def test_requests_made_while_the_daemon_was_down_are_each_settled_on_their_own(agent, model, phone, box):
     agent.daemon.terminate()
     agent.daemon.wait()
-    session = agent.open(model.script("Create a file", agent.touch("yes.txt"), "It is there."))
-    until(lambda: agent.pending(session), timeout=60)
+    older = agent.open(model.script("Create one file", agent.touch("one.txt"), "One is there."))
+    newer = agent.open(model.script("Create another", agent.touch("two.txt"), "Two is there."))
+    until(lambda: agent.pending(older) and agent.pending(newer), timeout=60)
+    agent.rename(newer, "My own name")
 
     box.daemon()
 
-    phone.tap(phone.receive("touch yes.txt"), "Approve")
-    phone.receive("It is there.")
-    assert agent.made("yes.txt")
-
-
-@on(OpenCode2, OpenCode1)
-def test_two_wait_at_once_and_the_older_is_answered_elsewhere(agent, model, phone):
-    older = agent.open(model.script("Create one file", agent.touch("one.txt"), "One is there."))
     request = phone.receive("touch one.txt")
-    agent.open(model.script("Create another", agent.touch("two.txt"), "Two is there."))
-
     phone.tap(phone.receive("touch two.txt"), "Approve")
-    phone.receive("Two is there.")
+    assert phone.receive("Two is there.")["title"] == "My own name"
+    assert agent.made("two.txt")
     assert not agent.made("one.txt")
 
     agent.allow(*agent.pending(older))
@@ -61,29 +56,71 @@ def test_two_wait_at_once_and_the_older_is_answered_elsewhere(agent, model, phon
 
 
 @on(OpenCode2, OpenCode1)
-def test_after_always_the_command_is_not_asked_about_again(agent, model, phone):
+def test_a_subagent_asks_once_after_always_and_its_ending_is_not_announced(agent, model, phone, box):
+    (box.project / "inner").mkdir()
+    steps = [agent.touch("one.txt", workdir="inner"), agent.touch("two.txt"), "My part is over."]
     agent.open(
-        model.script("Create two files", agent.touch("one.txt"), agent.touch("two.txt"), "Asked once.")
+        model.script("Hand it off", agent.delegate(model.script("Create files", *steps)), "All is over.")
     )
 
-    phone.tap(phone.receive("touch *"), "Always Approve")
+    request = phone.receive("touch *")
+    assert request["title"] == TITLE
+    assert heading(request)[2] == "OpenCode · subagent"
+    assert "inner" in request["message"]
+    phone.tap(request, "Always Approve")
 
-    phone.receive("Asked once.")
+    phone.receive("All is over.")
+    assert agent.made("inner/one.txt")
     assert agent.made("two.txt")
+    assert kinds_pushed(phone) == ["Permission request", "Done"]
 
 
 @on(OpenCode2, OpenCode1)
-def test_a_subagent_may_ask_but_its_ending_is_not_announced(agent, model, phone):
-    part = model.script("Create a file", agent.touch("yes.txt"), "My part is over.")
-    agent.open(model.script("Hand it off", agent.delegate(part), "All is over."))
+def test_the_server_knows_the_state_and_stops_one_session_with_its_subagent(agent, model, phone, box, home):
+    def session(prompt, *steps):
+        return Session(agent.engine, agent.app, agent.open(model.script(prompt, *steps)), str(box.project))
 
-    request = phone.receive("touch yes.txt")
-    assert request["title"] == TITLE
-    phone.tap(request, "Approve")
+    engine = engines.get(agent.engine)
+    counting, writing = Slow("Seven."), Slow("It is written.")
+    in_background = {"background": True} if isinstance(agent, OpenCode2) else {}
+    delegate = agent.delegate(model.script("Count the files", counting), **in_background)
+    stopped = session("Hand it off", delegate, "It is under way.", "Carried on.")
+    other = session("Write the parser", writing)
+    failed = session("Try your luck", Failure("The model is out of order"))
+    counting.begins()
+    writing.begins()
+    phone.receive("The model is out of order")
+    assert [engine.state(home, each) for each in (stopped, other, failed)] == [None, None, "failed"]
 
-    phone.receive("All is over.")
-    assert agent.made("yes.txt")
-    assert kinds_pushed(phone) == ["Permission request", "Done"]
+    assert engine.stop(home, stopped) == "stopped"
+
+    until(lambda: engine.state(home, stopped) == "done")
+    with pytest.raises(Problem, match="no turn under way"):
+        engine.stop(home, stopped)
+    writing.release()
+    phone.receive("It is written.")
+    assert engine.state(home, other) == "done"
+    assert kinds_pushed(phone) == ["Failed", "Done"]
+
+
+@on(Kilo)
+def test_kilos_plan_its_always_and_its_suggestion(agent, model, phone, box):
+    file = str(box.root / ".local/share/kilo/plans/cache.md")
+    planning = [call("write", filePath=file, content="Add a cache"), call("plan_exit", path=file)]
+    suggest = call("suggest", suggest="Review it?", actions=[{"label": "Review", "prompt": "Review it"}])
+    agent.open(model.script("Plan the work", *planning), "plan")
+    model.script("Cover it with a test", planning[1], agent.touch("yes.txt"), suggest)
+
+    assert heading(phone.receive("Add a cache"))[1] == "Plan review"
+    phone.type("Cover it with a test")
+    phone.tap(phone.receive("Add a cache"), "Approve")
+    request = phone.receive("touch *")
+    assert "everywhere" in request["message"]
+    phone.tap(request, "Always Approve")
+
+    phone.receive("Done")
+    assert "touch *" in (box.root / ".config/kilo/kilo.json").read_text()
+    assert kinds_pushed(phone) == ["Plan review", "Plan review", "Permission request", "Done"]
 
 
 @on(OpenCode1)
@@ -100,16 +137,3 @@ def test_a_plan_is_sent_back_and_then_approved(agent, model, phone):
 
     phone.tap(phone.receive("Add a cache"), "Approve")
     model.hears("has been approved")
-
-
-@on(OpenCode2)
-def test_leaving_and_joining_apply_without_a_restart_of_the_daemon(agent, model, phone, box):
-    agent.open(model.script("Create a file", agent.touch("yes.txt"), "It is there."))
-    request = phone.receive("touch yes.txt")
-
-    box.run("uninstall-hooks", "--engine", "opencode")
-    gets_withdrawn(phone, request)
-    box.run("install-hooks", "--engine", "opencode")
-
-    phone.tap(phone.receive("touch yes.txt"), "Approve")
-    phone.receive("It is there.")

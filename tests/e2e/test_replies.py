@@ -2,8 +2,11 @@ import pytest
 
 from tests.e2e.agents.claude_like import Claude, CodeBuddy, Qwen
 from tests.e2e.agents.codex import Codex
+from tests.e2e.agents.copilot import Copilot
 from tests.e2e.agents.dsh import Dsh, DshWeb
-from tests.e2e.agents.opencode import OpenCode, OpenCode1, OpenCode2
+from tests.e2e.agents.gemini import Gemini
+from tests.e2e.agents.opencode import Kilo, OpenCode, OpenCode1, OpenCode2
+from tests.e2e.agents.pi import Pi
 from tests.e2e.checks import heading, kinds_pushed, on
 from tests.e2e.model import Failure
 from tests.e2e.terminal import Terminal
@@ -23,16 +26,21 @@ def agent(agent, box):
 
 @on(Claude, Codex, OpenCode2, OpenCode1, DshWeb)
 def test_a_conversation_goes_on_in_the_open_session(agent, model, phone, box):
-    box.run("config", "set", "reply.enabled", "true")
     session = agent.open(model.script("Write the parser", "It is written."))
-    title = phone.receive("It is written.")["title"]
+    phone.receive("It is written.")
+    phone.type("Now add docs")
+    phone.receive("reply.enabled")  # replies are off at first
 
+    box.run("config", "set", "reply.enabled", "true")
+    agent.go_on(session, model.script("Write the lexer", "That too."))
+    title = phone.receive("That too.")["title"]
     phone.type(model.script("Now break it", Failure("The model is out of order")))
     phone.receive("The model is out of order")
     phone.type(model.script("Now add tests", "They are added."))
 
     assert heading(phone.receive("They are added.")) == [title, "Done", agent.app]
-    assert kinds_pushed(phone) == ["Done", "Failed", "Done"]
+    assert kinds_pushed(phone) == ["Done", "Done", "Failed", "Done"]
+    assert not model.heard("Now add docs")
     if isinstance(session, Terminal):
         session.sees("They are added.")
 
@@ -107,13 +115,17 @@ def test_a_task_is_continued(agent, model, phone, box):
     assert kinds_pushed(phone) == ["Done", "Done"]
 
 
-@on(Claude, Codex, OpenCode2, DshWeb)
-def test_with_replies_off_nothing_reaches_the_model(agent, model, phone):
-    agent.open(model.script("Write the parser", "It is written."))
-    phone.receive("It is written.")
+@on(Copilot, Gemini, Kilo, Pi)
+def test_a_task_is_done_then_continued_and_another_fails(agent, model, phone, box):
+    box.run("config", "set", "reply.enabled", "true")
+    prompt = model.script("--version is what to write", "It is written.")
+    assert box.run("run", "--engine", agent.engine, "--", prompt).stdout.strip() == "It is written."
+    assert heading(phone.receive("It is written.")) == [prompt, "Done", f"Task #1 · {agent.app}"]
 
-    phone.type("Now add tests")
+    phone.type(model.script("Now add tests", remembering))
+    phone.receive("They are added.")
 
-    phone.receive("reply.enabled")
-    assert kinds_pushed(phone).count("Done") == 1
-    assert not model.heard("Now add tests")
+    doomed = model.script("Try your luck", Failure("The model is out of order"))
+    assert box.run("run", "--engine", agent.engine, doomed, check=False).returncode != 0
+    assert "{" not in phone.receive("The model is out of order")["message"]
+    assert kinds_pushed(phone) == ["Done", "Done", "Failed"]

@@ -25,6 +25,7 @@ class Agent:
     pin = None  # its name in tools.PINNED, if that is another
     before_prompt = ()  # what its command line needs there
     question_tool = "AskUserQuestion"
+    dialog = ""  # what its terminal shows while it asks to run a command
 
     def __init__(self, box, model):
         self.box, self.model = box, model
@@ -46,12 +47,20 @@ class Agent:
         """Start a session the usual way."""
         return self.in_terminal(prompt, *flags)
 
+    def go_on(self, session, prompt):
+        """Give the next prompt at the desk, to what `open` returned."""
+        session.submit(prompt)
+
     def in_terminal(self, prompt, *flags):
         return Terminal(self.box, self.engine, *flags, *self.before_prompt, prompt)
 
     def touch(self, name):
         """A tool call that needs the user's approval to create this file."""
         return call("Bash", command=f"touch {name}", description="Create a file")
+
+    def look(self):
+        """A tool call that needs no approval."""
+        return call("glob", pattern="*")
 
     def ask(self, question, *options):
         """A tool call that asks the user to choose."""

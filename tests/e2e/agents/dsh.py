@@ -20,6 +20,9 @@ class Dsh(Agent):
     def open(self, prompt):
         return self.box.spawn(["dsh", "--profile", "headless", prompt])
 
+    def go_on(self, session, prompt):
+        self.open(prompt)
+
     def touch(self, name):
         escalation = {"sandbox_permissions": "danger-full-access", "justification": "It has to write."}
         return call("bash", command=f"touch {name}", description="Create a file", **escalation)
@@ -28,6 +31,9 @@ class Dsh(Agent):
 class DshWeb(Dsh):
     def join(self):
         super().join()
+        self.serve()
+
+    def serve(self):
         log = self.box.root / "web.log"
         with log.open("w") as file:
             self.box.spawn(["dsh", "web", "--no-open", "--port", "0"], stdout=file, stderr=file)

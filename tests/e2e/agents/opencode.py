@@ -1,3 +1,4 @@
+import json
 from contextlib import suppress
 
 import httpx
@@ -26,7 +27,7 @@ class OpenCode(Agent):
             "provider": {"scripted": provider},
             "permission": {"bash": "ask"},
         }
-        self.write(".config/opencode/opencode.json", config)
+        self.write(f".config/{self.engine}/{self.engine}.json", config)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.http = httpx.Client(base_url=self.url, auth=("opencode", KEY), trust_env=False, timeout=60)
@@ -36,10 +37,13 @@ class OpenCode(Agent):
         super().join()
         self.serve()
         self.daemon = self.box.daemon()
-        until(lambda: "following OpenCode" in self.box.log(), self.box.log, 60)
+        until(lambda: f"following {self.app}" in self.box.log(), self.box.log, 60)
 
     def post(self, path, **body):
         return self.http.post(path, json=body).raise_for_status()
+
+    def go_on(self, session, prompt):
+        self.open(prompt)
 
 
 class OpenCode2(OpenCode):
@@ -54,9 +58,8 @@ class OpenCode2(OpenCode):
         assert self.box.spawn(["opencode", "service", verb]).wait(60) == 0
 
     def open(self, prompt):
-        session = self.post("/api/session", location={"directory": str(self.box.project)}).json()["data"][
-            "id"
-        ]
+        created = self.post("/api/session", location={"directory": str(self.box.project)})
+        session = created.json()["data"]["id"]
         self.post(f"/api/session/{session}/prompt", text=prompt)
         return session
 
@@ -66,11 +69,14 @@ class OpenCode2(OpenCode):
     def allow(self, request):
         self.post(f"/api/session/{request['sessionID']}/permission/{request['id']}/reply", decision="once")
 
-    def touch(self, name):
-        return call("shell", command=f"touch {name}")
+    def rename(self, session, title):
+        self.http.patch(f"/api/session/{session}", json={"title": title}).raise_for_status()
 
-    def delegate(self, prompt):
-        return call("subagent", agent="general", description="A part of the work", prompt=prompt)
+    def touch(self, name, **more):
+        return call("shell", command=f"touch {name}", **more)
+
+    def delegate(self, prompt, **more):
+        return call("subagent", agent="general", description="A part of the work", prompt=prompt, **more)
 
 
 class OpenCode1(OpenCode):
@@ -97,8 +103,34 @@ class OpenCode1(OpenCode):
     def allow(self, request):
         self.post(f"/permission/{request['id']}/reply", reply="once")
 
-    def touch(self, name):
-        return call("bash", command=f"touch {name}")
+    def rename(self, session, title):
+        self.http.patch(f"/session/{session}", json={"title": title}).raise_for_status()
+
+    def touch(self, name, **more):
+        return call("bash", command=f"touch {name}", **more)
 
     def delegate(self, prompt):
         return call("task", subagent_type="general", description="A part of the work", prompt=prompt)
+
+
+class Kilo(OpenCode1):
+    engine, app = "kilo", "Kilo Code"
+    pin = "kilo"
+
+    def set_up(self):
+        self.box.env |= {
+            "KILO_DISABLE_AUTOUPDATE": "1",
+            "KILO_DISABLE_MODELS_FETCH": "1",
+            "KILO_TELEMETRY_LEVEL": "off",
+        }
+        super().set_up()
+
+    def serve(self):
+        start = ["kilo", "daemon", "start", "--port", self.port]
+        until(lambda: self.box.spawn(start).wait(60) == 0, timeout=180)  # it soon gives up on a busy machine
+        daemon = json.loads((self.box.root / ".local/state/kilo/daemon.json").read_bytes())
+        self.http.auth = (daemon["username"], daemon["password"])
+        self.http.params = {"directory": str(self.box.project)}  # the daemon runs in the user's home
+
+    def open(self, prompt, agent="code"):
+        return super().open(prompt, agent)

@@ -1,0 +1,165 @@
+"""Gemini CLI. No hook can approve, so requests are only told. A question is answered by refusing its tool."""
+
+import os
+import re
+
+from a4agent_cli import other_programs
+from a4agent_cli.engines import api_errors, process, tools, transcript
+from a4agent_cli.engines.plans import read_plan
+from a4agent_cli.engines.protocol import (
+    Detach,
+    Engine,
+    Fault,
+    Headless,
+    Launch,
+    Progress,
+    folder_at,
+    joined_text,
+    text_at,
+)
+from a4agent_cli.events import Activity, Answer, Change, Event, Finished, Permission, Plan, Question, Session
+from a4agent_cli.install import Hook, Installer
+from a4agent_cli.records import Json
+from a4agent_cli.store.home import Home
+
+USER_FOLDER = folder_at("~", "GEMINI_CLI_HOME")
+HOOKS = (  # timeouts are in milliseconds
+    Hook("Notification", "permission", {"timeout": 10_000}),
+    Hook("BeforeTool", "question", {"timeout": 86_400_000}, "^(ask_user|exit_plan_mode)$"),
+    Hook("AfterTool", "activity", {"timeout": 10_000}),
+    Hook("BeforeAgent", "prompt", {"timeout": 10_000}),
+    Hook("AfterAgent", "stop", {"timeout": 30_000}),
+    Hook("SessionEnd", "activity", {"timeout": 10_000}),
+)
+RESTRICTING = (
+    "--sandbox",
+    "-s",
+    "--policy",
+    "--admin-policy",
+    "--allowed-mcp-server-names",
+    "--extensions",
+    "-e",
+)
+INJECTED = r"(?s)<hook_context>.*?</hook_context>|--- Content from referenced files ---.*"
+NO_RESPONSE = "[no response text]"
+
+
+class HookFormat:
+    def parse(self, home: Home, kind: str, payload: Json) -> Event | Detach | None:
+        name = payload["hook_event_name"]
+        pid = int(payload.get("engine_pid") or process.engine_pid())
+        session = Session(
+            "gemini", "Gemini CLI", str(payload["session_id"]), text_at(payload, "cwd"), pid=pid
+        )
+        if name == "Notification":
+            if payload["details"]["type"] in ("ask_user", "exit_plan_mode"):  # BeforeTool had their text
+                return None
+            if kind != "notification":  # the dialog stays hidden until this hook has ended
+                return Detach("notification", payload | {"engine_pid": pid})
+            return Event(session, _permission(payload["details"]), "notify-only", terminal_pid=pid)
+        if name == "BeforeTool" and payload["tool_name"] == "ask_user":
+            return Event(session, _question(payload["tool_input"]["questions"]), "hidden", takes_stop=True)
+        if name == "BeforeTool" and payload["tool_name"] == "exit_plan_mode":
+            file = os.path.basename(text_at(payload["tool_input"], "plan_filename"))
+            plan = read_plan(os.path.join(os.environ.get("GEMINI_PLANS_DIR", ""), file))
+            return Event(session, Plan(plan), "notify-only")
+        if name == "BeforeAgent":
+            typed = re.sub(INJECTED, "", text_at(payload, "prompt")).strip()
+            return Event(session, Activity(typed, starts_turn=True))
+        if name == "AfterAgent":
+            flag = process.first_flag(other_programs.command_line(pid), RESTRICTING)
+            return Event(session._replace(restricted_by=flag), _ending(payload))
+        if name == "AfterTool":
+            return Event(session, Activity(), takes_stop=True)
+        return Event(session, Activity(closes=True)) if name == "SessionEnd" else None
+
+    def render(self, event: Event, answer: Answer) -> Json:
+        if not isinstance(event.what, Question) or answer.verdict == "stop":
+            return {"continue": False, "stopReason": "Stopped from the phone."}
+        return {"decision": "deny", "reason": tools.answers_in_words(event.what, answer)}
+
+
+def _permission(details: Json) -> Permission:
+    if details["type"] == "exec":
+        return tools.shell_command("run_shell_command", details["command"])
+    if details["type"] == "edit":
+        change = Change(details["filePath"], tools.hunks(details["fileDiff"]))
+        return tools.file_changes("edit", [change], details["fileDiff"])
+    others = {key: value for key, value in details.items() if key not in ("type", "title")}
+    return tools.permission(text_at(details, "toolName", "title", "type"), others)
+
+
+def _question(queries: list[Json]) -> Question:
+    yes_or_no = {"options": ["Yes", "No"]}
+    return tools.question([query | yes_or_no if query.get("type") == "yesno" else query for query in queries])
+
+
+def _ending(payload: Json) -> Finished:
+    """The payload is the same after a failure, and its text can repeat itself. The transcript is true."""
+    for row in transcript.from_end(text_at(payload, "transcript_path"), b'"content"'):
+        kind = row.get("type")
+        text = joined_text(row.get("content"))
+        if kind == "error":
+            return Finished("failed", api_errors.message_in(text))
+        if kind == "info" and text.startswith("Request cancelled"):
+            return Finished("cancelled")
+        if kind == "gemini":
+            return Finished("success", text)
+        if kind == "user":
+            break
+    response = text_at(payload, "prompt_response")
+    return Finished("failed") if response == NO_RESPONSE else Finished("success", response)
+
+
+def _launch(prompt: str, session: Session | None) -> Launch:
+    return Launch(["--output-format", "stream-json", *process.resuming(session, "--resume")], prompt)
+
+
+def _read(line: Json) -> Progress:
+    kind = line.get("type")
+    if kind == "message" and line["role"] == "assistant":
+        return Progress(text_at(line, "content"), is_fragment=bool(line.get("delta")))
+    if kind == "tool_use":
+        return Progress(activity=tools.brief(line["tool_name"], line.get("parameters")))
+    if kind == "result" and line["status"] == "success":
+        return Progress(outcome="success")
+    if kind == "result":
+        return Progress(api_errors.message_in(text_at(line.get("error", {}), "message")), outcome="failed")
+    return Progress(session=text_at(line, "session_id"))
+
+
+def _folder() -> str:
+    return os.path.join(USER_FOLDER(), ".gemini")
+
+
+def _installer(home: Home) -> Installer:
+    from a4agent_cli.install.json_hooks import JsonHooks
+
+    path = os.path.join(_folder(), "settings.json")
+    return JsonHooks(home, "gemini", path, HOOKS, comments=True, off_switch=(), shell="native")
+
+
+def _diagnose(home: Home) -> Fault | None:
+    from a4agent_cli.documents.json_document import JsonDocument
+    from a4agent_cli.install.user_file import UserFile
+
+    path = _installer(home).path
+    with UserFile(home, path).reading() as text:
+        if JsonDocument(text).get(("hooksConfig", "enabled")) is False:
+            return Fault("hooks are turned off by hooksConfig.enabled", f"Change or remove it in {path}")
+    return None
+
+
+ENGINE = Engine(
+    "gemini",
+    "Gemini CLI",
+    program="gemini",
+    folder=_folder,
+    installer=_installer,
+    hooks=HOOKS,
+    hook_format=HookFormat(),
+    headless=Headless(_launch, _read),
+    stop=lambda home, session: "requested",
+    next_step="Restart Gemini CLI.",
+    diagnose=_diagnose,
+)
