@@ -121,6 +121,8 @@ class UserFile:
                     os.chown(staged, old.st_uid, old.st_gid)
 
     def _read(self) -> str | None:
+        if os.path.isdir(self._target):  # Windows would call that a lack of permission
+            raise Unfit("it is a folder")
         try:
             if os.path.getsize(self._target) > MAX_MEGABYTES * 2**20:
                 raise Unfit(f"it is larger than {MAX_MEGABYTES} MB")

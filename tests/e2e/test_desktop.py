@@ -56,7 +56,7 @@ def test_a_hooks_banner_appears_and_goes_when_the_phone_answers(box, desktop, ph
     desktop.await_banners(0)
     (shown,) = desktop.past_banners()
     assert (shown["appname"], shown["summary"]) == ("a4agent", push["title"])
-    assert shown["body"] == "Permission request\nClaude Code"
+    assert shown["body"].split("\n") == push["message"].split("\n")[:2]
 
 
 @pytest.mark.parametrize("preamble", ["", "unset WINDOWID;"], ids=["with WINDOWID", "without"])

@@ -24,6 +24,7 @@ from tests.install.installers import (
     write,
 )
 
+WINDOWS = sys.platform == "win32"
 SAMPLES = {
     json_installer: '{\n\t// 中文\n\t"model": "通义"\n}\n',
     toml_installer: '# 中文\nmodel\t= "通义"\n',
@@ -54,6 +55,13 @@ def installer(make, home, file, text):
     return make(home, file)
 
 
+def make_symlink(file, target):
+    with suppress(OSError):
+        file.symlink_to(target)
+    if WINDOWS and not file.is_symlink():
+        pytest.skip("Windows makes symlinks only in Developer Mode, and Wine not at all")
+
+
 def on_save(monkeypatch, action):
     """Run `action` whenever a new version has been written, but is not yet in place."""
     monkeypatch.setattr(os, "fsync", lambda _: action())
@@ -78,7 +86,7 @@ def test_a_file_that_we_created_is_private_and_removed_again(make, home, file):
     installer = make(home, file)
     assert installer.entries() == []
     assert installer.install()[0].before == ""
-    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600 or WINDOWS  # where the profile's ACL protects it
     assert installer.uninstall()[0].after == ""
     assert not file.exists()
 
@@ -103,6 +111,7 @@ def test_nothing_is_written_when_nothing_changes(installer, box, file):
     assert file.stat().st_ino == inode
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("mode", [0o600, 0o664])
 def test_the_mode_is_kept_and_nothing_is_left_beside_the_file(installer, file, mode):
     file.chmod(mode)
@@ -111,6 +120,7 @@ def test_the_mode_is_kept_and_nothing_is_left_beside_the_file(installer, file, m
     assert list(file.parent.iterdir()) == [file]
 
 
+@pytest.mark.posix
 def test_the_owner_is_kept(installer, file):
     for another in ((-1, [os.getgid(), *os.getgroups()][-1]), (1234, 1234)):  # as far as we may give it away
         with suppress(OSError):
@@ -121,13 +131,13 @@ def test_the_owner_is_kept(installer, file):
 
 
 def test_a_symlink_stays_a_symlink(make, home, box, file, text):
-    file.symlink_to(box.project / "dotfile")
+    make_symlink(file, box.project / "dotfile")
     round_trip(make(home, file), text)
     assert file.is_symlink()
 
 
 def test_a_dangling_symlink_dangles_again(make, home, box, file):
-    file.symlink_to(box.project / "dotfile")
+    make_symlink(file, box.project / "dotfile")
     make(home, file).install()
     assert "a4agent" in read(box.project / "dotfile")
     make(home, file).uninstall()
@@ -135,7 +145,11 @@ def test_a_dangling_symlink_dangles_again(make, home, box, file):
     assert not file.exists()
 
 
-@pytest.mark.parametrize("locked", [lambda file: file, lambda file: file.parent], ids=["file", "folder"])
+@pytest.mark.parametrize(
+    "locked",
+    [lambda file: file, pytest.param(lambda file: file.parent, marks=pytest.mark.posix)],
+    ids=["file", "folder"],
+)
 def test_read_only_is_respected(installer, file, text, locked):
     locked(file).chmod(0o500)
     with pytest.raises(Problem) as refusal:
@@ -162,16 +176,17 @@ def test_a_huge_file_is_refused(installer, file, text):
 
 def test_a_folder_in_the_files_place_is_explained(make, home, file):
     file.mkdir()
-    with pytest.raises(Problem, match="Is a directory"):
+    with pytest.raises(Problem, match="is a folder"):
         make(home, file).install()
 
 
 def test_a_data_folder_with_spaces_quotes_and_chinese(make, box, file, text):
-    home = Home(str(box.root / 'it\'s "my" 数据 \\ $x 🙂'))
+    not_on_windows = "" if WINDOWS else '"my" \\'
+    home = Home(str(box.root / f"it's {not_on_windows} 数据 $x 🙂"))
     installer = make(home, file)
     round_trip(installer, text)
     installer.install()
-    assert {entry.argv[-1] for entry in ours(installer)} == {home.path}
+    assert {Path(entry.argv[-1]) for entry in ours(installer)} == {Path(home.path)}
 
 
 def test_a_data_folder_whose_name_is_not_text_is_refused(box, file):

@@ -179,10 +179,10 @@ def test_inside_a_task_requests_reach_the_phone_at_home_and_only_the_task_ends(b
     source = f"import subprocess\nfor kind, stdin in {calls}:\n"
     source += f"    subprocess.run([{A4AGENT!r}, 'hook', kind, '--engine', 'claude'], input=stdin.encode())"
     task = box.start("run", *python(source))
-    phone.tap(phone.receive("Permission request\nTask #1 · Claude Code"), "Approve")
+    phone.tap(phone.receive("Permission request · ls\nTask #1 · Claude Code"), "Approve")
     assert '"allow"' in task.communicate()[0]
     until(lambda: not box.processes())
-    assert [push["message"].split("\n")[0] for push in phone.pushes()] == ["Permission request", "Done"]
+    assert [push["message"].split("\n")[0] for push in phone.pushes()] == ["Permission request · ls", "Done"]
 
 
 def test_a_message_that_comes_in_fragments_is_told_whole():

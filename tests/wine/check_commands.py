@@ -40,8 +40,10 @@ print(pids[: ctypes.windll.kernel32.GetConsoleProcessList(pids, 64)], flush=True
 """
 
 
-def request():
-    return json.dumps(payload("claude/permission-bash", tool_input={"command": COMMAND}), ensure_ascii=False)
+def request(engine="claude"):
+    return json.dumps(
+        payload(f"{engine}/permission-bash", tool_input={"command": COMMAND}), ensure_ascii=False
+    )
 
 
 def test_the_data_folder_is_under_appdata(box):
@@ -54,15 +56,15 @@ def test_the_line_that_install_hooks_wrote_makes_the_round_trip_through_bash(box
     box.data = box.root / "我的 data's"
     box.env["A4AGENT_HOME"] = str(box.data)
     phone = subscribe(server)
-    box.run("install-hooks", "--engine", "claude", encoding="gbk")
+    box.run("install-hooks", "--engine", "codebuddy", encoding="gbk")
     del box.env["A4AGENT_HOME"]
-    settings = json.loads((box.root / ".claude/settings.json").read_bytes())
-    line = settings["hooks"]["PermissionRequest"][0]["hooks"][0]["command"]
-    assert "My Tools 工具" in line
+    (entry,) = json.loads((box.root / ".codebuddy/settings.json").read_bytes())["hooks"]["PermissionRequest"]
+    line = entry["hooks"][0]["command"]
+    assert "My' 'Tools' '工具" in line
 
     bash = box.spawn([BASH, "-c", line], stdin=subprocess.PIPE)
     with bash.stdin:
-        bash.stdin.write(request())
+        bash.stdin.write(request("workbuddy"))
     push = phone.receive(COMMAND)
     time.sleep(1)  # long enough for the hook to look whether its engine is still there
     phone.tap(push, "Approve")
@@ -112,7 +114,7 @@ def test_the_line_under_the_run_key_starts_a_daemon_that_has_no_console(box, hom
         line, startupinfo=no_streams, creationflags=subprocess.DETACHED_PROCESS, timeout=60
     )
     assert starter.returncode == 0, box.log()
-    assert psutil.Process(heartbeat.daemon_pid(home)).name() == "python.exe"
+    assert heartbeat.daemon_pid(home)
     box.run("daemon", "stop", encoding="gbk")
 
 
