@@ -39,6 +39,8 @@ def idle_seconds(home: Home, location: Location, away_after: float = system.FOR_
     Past `away_after` the user is away whether or not the screen is locked, which saves asking.
     """
     own = keyboards_at(location)
+    if own <= {Location()}:  # as for the daemon, which is in no terminal
+        own |= _default_tmux_in_use()
     for keyboard in own:
         locations.remember(home, keyboard)
     keyboards = own | locations.known(home)
@@ -68,6 +70,11 @@ def keyboards_at(location: Location) -> set[Location]:
     if not location.ssh:
         keyboards.add(location._replace(tmux="", pane="", window=0, owner=0, ancestors=(), bundle=""))
     return keyboards
+
+
+def _default_tmux_in_use() -> set[Location]:
+    server = tmux.default_server()
+    return {server} if server and _ask(tmux.clients, server) else set()
 
 
 def _idle_at_desk(home: Home, screen: Location, in_terminal: float | None, away_after: float) -> float | None:

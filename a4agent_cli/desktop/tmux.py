@@ -1,5 +1,7 @@
 """Asking and telling the tmux server in which an agent runs."""
 
+import os
+import sys
 import time
 from typing import NamedTuple
 
@@ -40,6 +42,15 @@ CLIENT_VARIABLES = (
     *("client_activity", "session_last_attached", "pane_id", "window_id", "window_zoomed_flag"),
     *("client_control_mode", "client_pid", "client_width", "client_termname", "client_name"),
 )
+
+
+def default_server() -> Location | None:
+    """The one that a plain `tmux` starts, if its socket is there."""
+    if sys.platform == "win32":
+        return None
+    folder = os.path.realpath(os.environ.get("TMUX_TMPDIR") or "/tmp")
+    socket = os.path.join(folder, f"tmux-{os.getuid()}", "default")
+    return Location(tmux=socket) if os.path.exists(socket) else None
 
 
 def clients(location: Location) -> list[Client]:

@@ -36,6 +36,7 @@ class Task(NamedTuple):
     command: list[str]
     stdin: str = ""  # an engine's prompt, unless that is an argument
     headless: Headless | None = None
+    variables: tuple[tuple[str, str], ...] = ()  # added to its environment
 
 
 def of_command(command: list[str]) -> Task:
@@ -60,7 +61,7 @@ def of_engine(engine: Engine, prompt: str, resume: Session | None = None) -> Tas
         session = resume._replace(pid=0, cwd=resume.root)
     else:
         session = Session(engine.id, engine.app, "", os.getcwd(), prompt)
-    return Task(session, command, launch.stdin, engine.headless)
+    return Task(session, command, launch.stdin, engine.headless, launch.variables)
 
 
 def run(
@@ -139,7 +140,7 @@ def _start(task: Task, token: str, streams: Streams, output: Output) -> "subproc
         return subprocess.Popen(
             command,
             cwd=task.session.cwd,
-            env=_environment(token),
+            env=_environment(token) | dict(task.variables),
             stdin=stdin,
             stdout=output.stdout.inlet,
             stderr=output.stderr.inlet,

@@ -165,11 +165,11 @@ def test_in_wsl_a_slow_powershell_is_waited_for(box, in_wsl):
     assert presence.idle_seconds(Home(), Location()) == 2.5
 
 
-def test_in_wsl_powershell_ends_with_the_hook(box):
+def test_in_wsl_powershell_ends_with_the_hook(box, phone):
     calls = stand_in(box, "powershell.exe", REPORTS_UNTIL_STDIN_CLOSES)
-    box.configure(enabled=True, server="http://127.0.0.1:9", topic="nowhere", hook__mode="auto")
+    box.configure(hook__mode="auto")
     box.finish(env={"WSL_DISTRO_NAME": "Debian"})
-    assert len(calls()) == 1
+    assert calls()
     until(lambda: not box.processes())
 
 

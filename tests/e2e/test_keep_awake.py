@@ -1,6 +1,7 @@
 """Keeping the machine awake, on GNOME's real session manager."""
 
 import os
+import subprocess
 import sys
 from contextlib import closing
 from types import SimpleNamespace
@@ -10,6 +11,7 @@ import pytest
 
 from a4agent_cli.desktop.keep_awake import KeepAwake
 from tests.support.desktop import Gnome, stop
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs X11 and D-Bus")
 
@@ -34,3 +36,16 @@ def test_sleep_is_forbidden_only_while_that_is_wanted_and_the_battery_lasts(box,
 
         stop(gnome.manager)
         assert [awake.update(False), awake.update(True)] == ["released", "unavailable"]
+
+
+def test_the_daemon_keeps_the_machine_awake_while_a_task_runs(box):
+    gnome = Gnome(box)
+    box.env |= gnome.env
+    box.daemon()
+    assert not gnome.forbids_sleep()
+
+    task = box.start("run", "--", sys.executable, "-c", "input()", stdin=subprocess.PIPE)
+    until(gnome.forbids_sleep)
+    until(lambda: box.json("status")["keep_awake"] == "held")
+    task.communicate("\n")
+    until(lambda: not gnome.forbids_sleep())

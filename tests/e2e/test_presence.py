@@ -170,10 +170,18 @@ def test_every_process_sees_the_input_of_every_known_place(box, home):
     assert views() == [math.inf] * 4
 
 
+def test_a_process_in_no_terminal_finds_the_default_tmux(box):
+    tmux = Tmux(box, name="default")
+    tmux.sit_down()
+    assert idle() < math.inf
+    tmux.detach()
+    assert idle() == math.inf
+
+
 def test_a_pane_counts_only_its_own_input(box):
     tmux = Tmux(box)
     pane = tmux.open_pane("new-session")["TMUX_PANE"]
-    location = Location(tmux=str(box.root / "tmux"), pane=pane)
+    location = Location(tmux=tmux.socket, pane=pane)
     tmux.sit_down()
     assert presence.pane_idle_seconds(location) == math.inf
     tmux.leave()

@@ -9,6 +9,9 @@ from a4agent_cli.desktop import banners, focus, presence, queue
 from a4agent_cli.errors import Problem
 from a4agent_cli.store.locations import Location
 from tests.support.desktop import Desktop, Tmux, banner
+from tests.support.ntfy import code
+from tests.support.sandbox import A4AGENT
+from tests.support.tools import ROOT
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs X11 and /proc")
@@ -88,6 +91,25 @@ def test_a_click_on_the_banner_selects_the_pane(box):
     box.finish(env=agent | desktop.env)
     desktop.click_banner()
     until(lambda: tmux.current_pane() == agent["TMUX_PANE"])
+
+
+def test_the_documented_lines_count_a_waiting_session_and_go_to_it(box, phone):
+    (box.bin / "a4agent").symlink_to(A4AGENT)
+    tmux = Tmux(box)
+    lines = (ROOT / "docs/desktop.md").read_text(encoding="utf-8").split("```tmux")[1].split("```")[0]
+    (box.root / "tmux.conf").write_text(lines)
+    first, second = tmux.open_pane(), tmux.open_pane("new-session")
+    box.ask("make one", env=first, session_id="first")
+    phone.receive("make one")
+    box.ask("make two", env=second, session_id="second")
+    push = phone.receive("make two")
+
+    tmux.run("source-file", box.root / "tmux.conf")
+    await_text(tmux, box.run("sessions", "--line").stdout.strip())
+    tmux.press("\x02g")
+    until(lambda: tmux.current_pane() == first["TMUX_PANE"])
+    box.run("go", code(push))
+    assert tmux.current_pane() == second["TMUX_PANE"]
 
 
 def test_going_selects_the_pane_or_says_why_not(box, home):

@@ -261,14 +261,15 @@ class Gnome:
 class Tmux:
     """A tmux server with no display near it, and someone attached through a terminal."""
 
-    def __init__(self, box, client_env=None):
+    def __init__(self, box, client_env=None, name="test"):
         self._box = box
         self._typing = threading.Event()
         self.received = b""  # by the terminal
         (box.bin / "tmux").symlink_to(tools.program("tmux"))
-        self._command = ["tmux", "-f", os.devnull, "-S", box.root / "tmux"]
+        self._command = ["tmux", "-f", os.devnull, "-L", name]
         self.run("new-session", "-d", installed("sleep"), 600)
         self.env = {"TMUX": self.run("display-message", "-p", "#{socket_path},#{pid},0")}
+        self.socket = self.run("display-message", "-p", "#{socket_path}")
         self._keyboard, terminal = os.openpty()
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
         box.spawn([*self._command, "attach"], env={"TERM": "xterm", **(client_env or {})}, **streams)
@@ -294,6 +295,9 @@ class Tmux:
 
     def leave(self):
         self._typing.clear()
+
+    def press(self, keys):
+        os.write(self._keyboard, keys.encode())
 
     def detach(self):
         self.run("detach-client")

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from a4agent_cli import tasks
-from a4agent_cli.engines.protocol import Headless, Progress
+from a4agent_cli.engines.protocol import Engine, Headless, Launch, Progress
 from a4agent_cli.events import Activity, Session
 from a4agent_cli.store import running
 from a4agent_cli.tasks.output import Streams
@@ -199,3 +199,12 @@ def test_a_message_that_comes_in_fragments_is_told_whole():
     lines = (b"%d\n" % index for index in range(len(steps)))
     assert b"".join(report.render(steps.__getitem__, lines)) == b"Let me look.\n> ls\nAll done.\n"
     assert report.said == "All done."
+
+
+def test_an_engine_gets_the_variables_that_it_asks_for(box, home, monkeypatch):
+    launch = Launch(python("import os; print(os.environ['WANTED'])")[2:], variables=(("WANTED", "yes"),))
+    headless = Headless(lambda *_: launch, read=None, reports_success=False)
+    monkeypatch.setattr(Engine, "executable", lambda _: sys.executable)
+    task = tasks.of_engine(Engine("any", "Any", "any", str, None, headless=headless), "Go")
+    ending, _ = tasks.run(home, task, Streams(), None, threading.Event())
+    assert ending.what.text == "yes"
