@@ -27,8 +27,11 @@ class HookGroups:
     def __init__(
         self, document: Document, memo: Json, *, at: Keys, shell: str, keep_indices: bool = False
     ) -> None:
-        self._document, self._memo = document, memo
-        self._at, self._shell, self._keep_indices = at, shell, keep_indices
+        self._document = document
+        self._memo = memo
+        self._at = at
+        self._shell = shell
+        self._keep_indices = keep_indices
         for depth in range(len(at)):
             self._expect(at[: depth + 1], dict, "a set of keys and values")
 
@@ -95,12 +98,14 @@ class HookGroups:
         return [found for found in self._handlers() if found.entry.ours]
 
     def _handler(self, argv: list[str]) -> Json:
-        if self._shell == "none":
-            return {"type": "process", "command": argv[0], "args": argv[1:]}
+        if self._shell in ("none", "args"):
+            kind = "process" if self._shell == "none" else "command"
+            return {"type": kind, "command": argv[0], "args": argv[1:]}
         return {"type": "command", "command": shell_line(argv, self._shell)}
 
     def _argv(self, handler: Json) -> list[str]:
-        command, args = handler.get("command"), handler.get("args")
+        command = handler.get("command")
+        args = handler.get("args")
         if not isinstance(command, str):
             return []
         return [command, *map(str, args)] if isinstance(args, list) else split_line(command, self._shell)
@@ -125,7 +130,8 @@ class HookGroups:
 
     def _remove(self, handlers: list[_Found]) -> None:
         for keys, _, _ in reversed(handlers):  # from the back, so that the other indices stay true
-            group, event = keys[:-2], keys[:-3]
+            group = keys[:-2]
+            event = keys[:-3]
             if len(self._document.get(keys[:-1])) > 1:
                 self._document.delete(keys)
             elif self._keep_indices and group[-1] != len(self._document.get(event)) - 1:

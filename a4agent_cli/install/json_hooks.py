@@ -12,12 +12,13 @@ from a4agent_cli.store.home import Home
 
 
 class JsonHooks:
-    """A `Installer`.
+    """An `Installer`.
 
     comments: whether the engine accepts them; if not, it ignores a file that has one.
     at: the keys under which the events are listed.
     enable, off_switch: the keys of a setting that must be true, or must not be, for hooks to run.
-    shell: "bash" or "native", as for `shell_line`, or "none" for a program with a list of arguments.
+    shell: "bash" or "native", as for `shell_line`. For a program with a list of arguments, "args" where
+        that is a handler of the type `command`, and "none" where it is one of the type `process`.
     keep_indices: as for `HookGroups`.
     """
 
@@ -37,9 +38,15 @@ class JsonHooks:
     ) -> None:
         self.path = path
         self._file = UserFile(home, path)
-        self._home, self._engine_id, self._hooks = home, engine_id, hooks
-        self._comments, self._enable, self._off_switch = comments, enable, off_switch
-        self._at, self._shell, self._keep_indices = at, shell, keep_indices
+        self._home = home
+        self._engine_id = engine_id
+        self._hooks = hooks
+        self._comments = comments
+        self._enable = enable
+        self._off_switch = off_switch
+        self._at = at
+        self._shell = shell
+        self._keep_indices = keep_indices
 
     def install(self, *, dry_run: bool = False) -> list[Edit]:
         return self._file.change(self._install, dry_run=dry_run)
@@ -77,7 +84,8 @@ class JsonHooks:
             )
         if comment := self._fatal_comment(document):
             remarks.append(f"The engine ignores this whole file until you remove {comment}, and any other.")
-        draft.text, draft.remark = document.verified_text(), " ".join(remarks)
+        draft.text = document.verified_text()
+        draft.remark = " ".join(remarks)
 
     def _uninstall(self, draft: Draft) -> None:
         document = JsonDocument(draft.text)
@@ -91,7 +99,8 @@ class JsonHooks:
             draft.remark = f"Switched {dotted(self._enable)} off again, so no hook in this file runs."
         if document.was_blank or draft.memo.get("blank"):
             document.make_blank()
-        draft.text, draft.memo = document.verified_text(), {}
+        draft.text = document.verified_text()
+        draft.memo = {}
 
     def _groups(self, document: JsonDocument, memo: Json) -> HookGroups:
         return HookGroups(document, memo, at=self._at, shell=self._shell, keep_indices=self._keep_indices)

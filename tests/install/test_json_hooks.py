@@ -32,7 +32,7 @@ def installer(home, file):
 @pytest.mark.parametrize("hooks", [{}, {"Stop": []}, {"Stop": [{"hooks": [THEIRS]}]}])
 def test_our_entries_are_laid_out_like_the_rest(installer, indent, hooks):
     installed = round_trip(installer, json.dumps({"hooks": hooks, "model": "opus"}, indent=indent))
-    assert installed == json.dumps(json.loads(installed), indent=indent)
+    assert installed == json.dumps(json.loads(installed), indent=indent, ensure_ascii=False)
 
 
 def test_our_groups_follow_the_users(installer, home, file):
@@ -45,6 +45,7 @@ def test_our_groups_follow_the_users(installer, home, file):
     ]
 
 
+@pytest.mark.posix
 def test_the_installed_line_runs_from_an_awkward_path(box, file, monkeypatch):
     program = file.parent / "a4agent"
     program.write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
