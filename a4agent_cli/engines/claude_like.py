@@ -1,15 +1,14 @@
 """The hook format that Claude Code began and its relatives share. Their differences are data."""
 
 import os
-import re
+import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
-from a4agent_cli import other_programs
-from a4agent_cli.engines import tools, transcript
-from a4agent_cli.engines.protocol import Engine, Headless, Launch, Progress, StderrReply, joined_text, text_at
+from a4agent_cli.engines import engine_process, messages, print_mode, tools
+from a4agent_cli.engines.protocol import Detach, Engine, StderrReply, text_at
 from a4agent_cli.engines.suggestions import grants_of
-from a4agent_cli.errors import Problem
 from a4agent_cli.events import (
     LONGEST_WAIT,
     Activity,
@@ -17,8 +16,10 @@ from a4agent_cli.events import (
     Event,
     Finished,
     Outcome,
+    Permission,
     Plan,
     Prompt,
+    Query,
     Question,
     Request,
     Session,
@@ -29,9 +30,14 @@ from a4agent_cli.store.home import Home
 
 QUESTION_TOOLS = ("AskUserQuestion", "ask_user_question")
 PLAN_TOOLS = ("ExitPlanMode", "exit_plan_mode")
-RESTRICTING = (
-    *("--disallowedTools", "--disallowed-tools", "--exclude-tools", "--tools", "--core-tools", "--sandbox"),
-    *("--settings", "--setting-sources", "--strict-mcp-config", "--agent", "--permission-prompt-tool"),
+GOAL_ROUND = "follow"  # the kind of the process that waits to see whether another round comes
+UNNAMED_EVENTS = {"stop": "Stop", "prompt": "UserPromptSubmit"}  # by kind, for a payload that names none
+ACTIVITIES = ("PostToolUse", "PostToolBatch", "ElicitationResult")
+QUESTION_NOTIFICATIONS = (
+    "elicitation_dialog",
+    "elicitation_url_dialog",
+    "agent_needs_input",
+    "quota_auto_resume_stale",
 )
 OUTCOMES: dict[str, Outcome] = {"failed": "failed", "cancelled": "cancelled"}
 
@@ -50,6 +56,7 @@ class ClaudeLike:
         takes_answers: bool = True,  # else they go in as the reason for a denial
         takes_plan_approval: bool = True,
         has_transcript: bool = True,  # else the title comes from the prompt hook
+        has_goal: Callable[[str], bool] | None = None,  # whether a transcript's `/goal` is still open
     ) -> None:
         self.id = engine_id
         self.app = app
@@ -59,75 +66,158 @@ class ClaudeLike:
         self.takes_answers = takes_answers
         self.takes_plan_approval = takes_plan_approval
         self.has_transcript = has_transcript
+        self.has_goal = has_goal
 
-    def parse(self, home: Home, kind: str, payload: Json) -> Event | None:
-        name = payload.get("hook_event_name") or {"stop": "Stop", "prompt": "UserPromptSubmit"}.get(kind)
-        session = self.session(payload)
-        if name in ("UserPromptSubmit", "PostToolUse"):
-            return Event(
-                session, Activity(text_at(payload, "prompt"), starts_turn=name == "UserPromptSubmit")
-            )
-        if name == "SessionEnd":
-            return Event(session, Activity(closes=True))
+    def parse(self, home: Home, kind: str, payload: Json) -> Event | Detach | None:
+        name = event_name(kind, payload)
+        if kind == GOAL_ROUND and "stopped_at" in payload:
+            return self._after_goal_round(payload)
+        if name in ACTIVITIES:
+            return self.activity(payload)
+        if name == "UserPromptSubmit":
+            return self.new_prompt(payload)
+        if name == "PermissionRequest":
+            return self.request(payload)
+        if name == "Notification":
+            return self.notification(payload)
         if name in ("Stop", "StopFailure"):
-            flags = (word.partition("=")[0] for word in other_programs.command_line(session.pid))
-            session = session._replace(
-                restricted_by=next((flag for flag in flags if flag in RESTRICTING), "")
-            )
-            return Event(session, ending) if (ending := _ending(name, payload)) else None
-        if name not in ("PermissionRequest", None):
-            return None
-        what = self._request(payload)
-        is_notify_only = isinstance(what, Plan) and not (what.text and self.takes_plan_approval)
-        return Event(
-            session, what, "notify-only" if is_notify_only else self.prompt, self.max_wait, raw=payload
-        )
+            event = self.ending(payload)
+            if event and self._is_goal_round(event, payload):
+                return Detach(GOAL_ROUND, payload | {"stopped_at": time.time(), "pid": event.session.pid})
+            return event
+        if name == "SessionEnd":
+            return Event(self._bare_session(payload), Activity(closes=True))
+        return None
 
     def render(self, event: Event, answer: Answer) -> Json | StderrReply:
         if answer.verdict == "reply":
             return StderrReply(answer.text)
-        return permission_output(self._decision(event, answer))
+        return permission_output(self.decision(event, answer))
+
+    def activity(self, payload: Json) -> Event:
+        """This follows every call, so it reads nothing but the payload."""
+        return Event(self._bare_session(payload), Activity(), is_from_subagent=bool(payload.get("agent_id")))
+
+    def new_prompt(self, payload: Json) -> Event:
+        typed = messages.typed_part(text_at(payload, "submitted_prompt", "prompt"))
+        return Event(self.resumable_session(payload), Activity(typed, starts_turn=bool(typed)))
+
+    def request(self, payload: Json) -> Event:
+        what = self.asked(payload)
+        is_notify_only = isinstance(what, Plan) and not (what.text and self.takes_plan_approval)
+        return Event(
+            self.session(payload),
+            what,
+            "notify-only" if is_notify_only else self.prompt,
+            self.max_wait,
+            raw=payload,
+            is_from_subagent=bool(payload.get("agent_id")),
+            said_before=partial(messages.last_words, self.speakers_transcript(payload)),
+        )
+
+    def notification(self, payload: Json) -> Event | None:
+        """A prompt that is on screen. Of some, this is all that a hook hears."""
+        kind = payload.get("notification_type")
+        message = text_at(payload, "message")
+        if kind == "permission_prompt":
+            what = _named_in(message)
+        elif kind in QUESTION_NOTIFICATIONS:
+            what = Question((Query(message),))
+        else:
+            return None
+        return Event(self.session(payload), what, "notify-only", may_be_known=True)
+
+    def ending(self, payload: Json) -> Event | None:
+        if payload.get("hook_event_name") == "StopFailure":
+            error = text_at(payload, "error_details", "last_assistant_message", "error")
+            return Event(self.resumable_session(payload), Finished("failed", error))
+        outcome = OUTCOMES.get(text_at(payload, "stop_reason"), "success")
+        if payload.get("agent_id") or (outcome == "success" and _awaits_a_subagent(payload)):
+            return None
+        last_words = text_at(payload, "last_assistant_message")
+        return Event(self.resumable_session(payload), Finished(outcome, last_words))
 
     def session(self, payload: Json) -> Session:
-        title = _first_message(text_at(payload, "transcript_path")) if self.has_transcript else ""
-        session = Session(self.id, self.app, str(payload["session_id"]), text_at(payload, "cwd"), title)
-        return session._replace(permissions=text_at(payload, "permission_mode"), pid=self.pid())
+        path = text_at(payload, "transcript_path") if self.has_transcript else ""
+        return self._bare_session(payload)._replace(
+            title=messages.first_prompt(path),
+            name=text_at(payload, "session_title") or messages.session_name(path),
+            pid=self.pid(),
+        )
+
+    def resumable_session(self, payload: Json) -> Session:
+        """For a prompt too, since a turn that is stopped has no ending."""
+        session = self.session(payload)
+        return session._replace(restricted_by=print_mode.restriction(session.pid or engine_process.pid()))
 
     def pid(self) -> int:
         """Of the engine."""
-        return os.getppid()
+        return engine_process.pid()
 
-    def _request(self, payload: Json) -> Request:
-        tool, arguments = payload["tool_name"], payload.get("tool_input")
+    def speakers_transcript(self, payload: Json) -> str:
+        """Empty for a subagent, whose words are not in the session's."""
+        return "" if payload.get("agent_id") else text_at(payload, "transcript_path")
+
+    def asked(self, payload: Json) -> Request:
+        tool = payload["tool_name"]
+        arguments = payload.get("tool_input")
         if tool in QUESTION_TOOLS:
             return tools.question(payload["tool_input"]["questions"])
         if tool in PLAN_TOOLS:
-            return Plan(text_at(arguments or {}, "plan"))
+            return self.plan(payload)
         grants = [grant for each in self._grantable(payload) for grant in grants_of(each)]
         return tools.permission(tool, arguments)._replace(grants=tuple(grants))
 
-    def _decision(self, event: Event, answer: Answer) -> Json:
-        what, arguments = event.what, event.raw.get("tool_input")
-        if answer.verdict == "deny":
+    def plan(self, payload: Json) -> Plan:
+        return Plan(text_at(payload.get("tool_input") or {}, "plan"))
+
+    def decision(self, event: Event, answer: Answer) -> Json:
+        what = event.what
+        if answer.verdict in ("deny", "stop"):
             return {"behavior": "deny", "message": tools.denial(answer)}
         if isinstance(what, Question):
             if not self.takes_answers:
                 return {"behavior": "deny", "message": tools.answers_in_words(what, answer)}
-            answers = {
-                query.text: choice.joined()
-                for query, choice in zip(what.queries, answer.choices, strict=True)
-            }
-            return {"behavior": "allow", "updatedInput": {**arguments, "answers": answers}}
-        if isinstance(what, Plan):
-            return {"behavior": "allow", "updatedInput": arguments}  # a bare allow is ignored
-        if answer.verdict == "always":
+            answered = zip(what.queries, answer.choices, strict=True)
+            answers = {query.text: choice.joined() for query, choice in answered}
+            return {"behavior": "allow", "updatedInput": {**event.raw["tool_input"], "answers": answers}}
+        if answer.verdict == "always" and isinstance(what, Permission):
             return {"behavior": "allow", "updatedPermissions": self._grantable(event.raw)}
         return {"behavior": "allow"}
+
+    def _is_goal_round(self, ending: Event, payload: Json) -> bool:
+        assert isinstance(ending.what, Finished)
+        if not self.has_goal or ending.what.outcome != "success":
+            return False
+        return self.has_goal(text_at(payload, "transcript_path"))
+
+    def _after_goal_round(self, payload: Json) -> Event | None:
+        """In a detached process, whose ancestors say nothing of the engine."""
+        from a4agent_cli.engines import goals
+
+        assert self.has_goal
+        if not goals.is_last_round(payload["transcript_path"], payload["stopped_at"], self.has_goal):
+            return None
+        session = self._bare_session(payload)._replace(pid=payload["pid"])
+        return Event(session, Finished("success", text_at(payload, "last_assistant_message")))
+
+    def _bare_session(self, payload: Json) -> Session:
+        return Session(
+            self.id,
+            self.app,
+            str(payload["session_id"]),
+            text_at(payload, "cwd"),
+            permissions=text_at(payload, "permission_mode"),
+        )
 
     def _grantable(self, payload: Json) -> list[Json]:
         """The suggestions that we can put into words."""
         suggested = payload.get("permission_suggestions") or []
         return [each for each in suggested if each.get("type") in self.suggestions and grants_of(each)]
+
+
+def event_name(kind: str, payload: Json) -> str:
+    return text_at(payload, "hook_event_name") or UNNAMED_EVENTS.get(kind, "PermissionRequest")
 
 
 def permission_output(decision: Json) -> Json:
@@ -152,58 +242,17 @@ def engine(
     return Engine(hook_format.id, hook_format.app, program, folder, installer, hooks, hook_format, **parts)
 
 
-def headless(*flags: str, mode_flag: str = "--permission-mode", **mode_spellings: str) -> Headless:
-    """A run with the prompt on stdin. `mode_spellings` has modes that hook and flag name differently."""
-
-    def launch(prompt: str, session: Session | None) -> Launch:
-        arguments = [*flags, "--output-format", "stream-json"]
-        if session:
-            if flag := session.restricted_by:
-                raise Problem(f"the session was started with {flag}, which a resumed run would lack.")
-            mode = mode_spellings.get(session.permissions, session.permissions)
-            arguments += ["--resume", session.id, *([mode_flag, mode] if mode else [])]
-        return Launch(arguments, prompt)
-
-    return Headless(launch, _read_stream)
+def _named_in(message: str) -> Request:
+    """Such as "needs your permission to use Bash", or "Tool Bash requires confirmation"."""
+    words = set(message.split())
+    if words.intersection(QUESTION_TOOLS):
+        return Question(())
+    if words.intersection(PLAN_TOOLS):
+        return Plan("")
+    return tools.permission(message, None)
 
 
-def _read_stream(line: Json) -> Progress:
-    """One line of `--output-format stream-json`."""
-    session = text_at(line, "session_id")
-    if line.get("type") == "result":
-        return Progress(
-            text_at(line, "result"), session=session, outcome="failed" if line.get("is_error") else "success"
-        )
-    if line.get("type") != "assistant" or line.get("parent_tool_use_id"):
-        return Progress(session=session)
-    content = line["message"]["content"]
-    calls = (
-        tools.brief(block["name"], block.get("input")) for block in content if block.get("type") == "tool_use"
-    )
-    return Progress(joined_text(content), "\n".join(calls), session)
-
-
-def _ending(name: str, payload: Json) -> Finished | None:
-    if name == "StopFailure":
-        return Finished("failed", text_at(payload, "error_details", "last_assistant_message", "error"))
-    outcome = OUTCOMES.get(text_at(payload, "stop_reason"), "success")
-    # The turn goes on when a subagent reports back. A dev server, though, may run for ever.
+def _awaits_a_subagent(payload: Json) -> bool:
+    """The turn goes on when a subagent reports back. A dev server, though, may run for ever."""
     running = (task for task in payload.get("background_tasks") or [] if task.get("status") == "running")
-    is_working = any(task.get("type") in ("subagent", "workflow") or "agent_type" in task for task in running)
-    if payload.get("agent_id") or (is_working and outcome == "success"):
-        return None
-    return Finished(outcome, text_at(payload, "last_assistant_message"))
-
-
-def _first_message(path: str) -> str:
-    for row in transcript.from_start(path, b'"user"'):
-        is_from_user = "user" in (row.get("type"), row.get("role")) and not row.get("isMeta")
-        if not is_from_user or row.get("turnOrigin", "human") not in ("human", "sdk"):
-            continue
-        message = row.get("message", row)
-        text = joined_text(message.get("content") or message.get("parts"))
-        if "turnOrigin" in row and text.startswith("<command-"):  # a slash command of the user's own
-            return " ".join(re.findall("(?s)<command-(?:name|args)>(.*?)</command-", text))
-        if text and ("turnOrigin" in row or not text.startswith(("<", "[Request interrupted"))):
-            return text
-    return ""
+    return any(task.get("type") in ("subagent", "workflow") or "agent_type" in task for task in running)

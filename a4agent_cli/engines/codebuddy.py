@@ -2,15 +2,14 @@
 
 import os
 
-from a4agent_cli import other_programs
-from a4agent_cli.engines import claude_like
-from a4agent_cli.engines.protocol import REPLY_MARK, StderrReply, folder_at, text_at
-from a4agent_cli.events import Answer, Event, Finished, Plan, Question
+from a4agent_cli.engines import claude_like, engine_process, print_mode, transcript
+from a4agent_cli.engines.protocol import REPLY_MARK, StderrReply, folder_at
+from a4agent_cli.events import Answer, Event, Finished, Permission
 from a4agent_cli.install import Hook
 from a4agent_cli.records import Json
-from a4agent_cli.store.home import Home
 
 MAX_WAIT = 600  # it ends a hook then, whatever the settings say
+WITHOUT_TERMINAL = {"-p", "--print", "--acp", "--serve", "--input-format"}
 HOOKS = (
     Hook("PermissionRequest", "permission", {"timeout": MAX_WAIT}),
     Hook("Notification", "question", {"timeout": 30}),
@@ -22,23 +21,21 @@ HOOKS = (
 
 class CodeBuddy(claude_like.ClaudeLike):
     def __init__(self, engine_id: str, app: str) -> None:
-        super().__init__(engine_id, app, prompt="hidden", max_wait=MAX_WAIT - 15)
+        super().__init__(engine_id, app, prompt="hidden", max_wait=MAX_WAIT - 15, has_goal=_has_goal)
 
-    def parse(self, home: Home, kind: str, payload: Json) -> Event | None:
-        if payload.get("hook_event_name") != "Notification":
-            event = super().parse(home, kind, payload)
-            if event and isinstance(event.what, Finished):
-                # After a failure it ignores what a stop hook says.
-                stays = event.what.outcome == "success" and _is_in_a_terminal(event.session.pid)
-                return event._replace(takes_reply=True, can_stay=stays, max_wait=self.max_wait)
-            return event
-        # This is all that a hook hears of a question or a plan.
-        tool = text_at(payload, "message").rpartition(" ")[2]
-        if tool not in (*claude_like.QUESTION_TOOLS, *claude_like.PLAN_TOOLS):
+    def notification(self, payload: Json) -> Event | None:
+        event = super().notification(payload)
+        # A question or a plan fires no other hook.
+        return event and event._replace(may_be_known=isinstance(event.what, Permission))
+
+    def ending(self, payload: Json) -> Event | None:
+        event = super().ending(payload)
+        if not event:
             return None
-        return Event(
-            self.session(payload), Plan("") if tool in claude_like.PLAN_TOOLS else Question(()), "notify-only"
-        )
+        assert isinstance(event.what, Finished)
+        # After a failure it ignores what a stop hook says.
+        stays = event.what.outcome == "success" and _is_in_a_terminal(event.session.pid)
+        return event._replace(takes_reply=True, can_stay=stays, max_wait=self.max_wait)
 
     def render(self, event: Event, answer: Answer) -> Json | StderrReply:
         if answer.verdict == "reply":
@@ -46,11 +43,18 @@ class CodeBuddy(claude_like.ClaudeLike):
         return super().render(event, answer)
 
 
+def _has_goal(path: str) -> bool:
+    rows = transcript.from_end(path, b'"activeGoal"')
+    newest = next((row for row in rows if row.get("type") == "session-meta"), {})
+    goal = newest.get("meta", {}).get("activeGoal")
+    return bool(goal) and not goal.get("paused")
+
+
 def _is_in_a_terminal(pid: int) -> bool:
     """There it stays usable while a stop hook waits. A headless run or an app would be held up."""
-    words = other_programs.command_line(pid)
+    words = engine_process.flags(pid)
     is_codebuddy = any(os.path.basename(word) in ("codebuddy", "cbc") for word in words[:2])
-    return is_codebuddy and not {"-p", "--print", "--acp", "--serve", "--input-format"} & set(words)
+    return is_codebuddy and not WITHOUT_TERMINAL.intersection(words)
 
 
 ENGINE = claude_like.engine(
@@ -59,6 +63,6 @@ ENGINE = claude_like.engine(
     folder=folder_at("~/.codebuddy", "CODEBUDDY_CONFIG_DIR"),
     hooks=HOOKS,
     layout={"comments": True},
-    headless=claude_like.headless("-p", "--verbose"),
+    headless=print_mode.headless("-p", "--verbose"),
     next_step="Restart CodeBuddy.",
 )

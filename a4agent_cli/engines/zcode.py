@@ -1,9 +1,10 @@
 """ZCode. It has no package to install, so all of this follows its documentation and its source."""
 
-from a4agent_cli.engines import claude_like
+from a4agent_cli.engines import claude_like, print_mode
 from a4agent_cli.engines.protocol import Headless, Launch, folder_at
-from a4agent_cli.events import Session
+from a4agent_cli.events import Event, Plan, Question, Session
 from a4agent_cli.install import Hook
+from a4agent_cli.records import Json
 
 HOOKS = (  # a question passes PreToolUse too, so hooking that would push it twice
     Hook("PermissionRequest", "permission", {"timeoutMs": 86_400_000}),
@@ -11,15 +12,34 @@ HOOKS = (  # a question passes PreToolUse too, so hooking that would push it twi
     Hook("UserPromptSubmit", "prompt", {"timeoutMs": 10_000}),
 )
 LAYOUT = {"at": ("hooks", "events"), "enable": ("hooks", "enabled"), "shell": "none", "comments": False}
+DEFAULT_MODE = "build"  # left out, it would be yolo
+REJECTION_NOTE = "If you deny this here, ZCode ends the turn and does not revise the plan."
+
+
+class ZCode(claude_like.ClaudeLike):
+    def request(self, payload: Json) -> Event:
+        event = super().request(payload)
+        # In this mode it checks a changed input again, with a prompt that fires no hook.
+        if isinstance(event.what, Question) and event.session.permissions == "guarded":
+            return event._replace(prompt="notify-only")
+        return event
+
+    def plan(self, payload: Json) -> Plan:
+        text = super().plan(payload).text
+        return Plan(text and f"{text}\n\n{REJECTION_NOTE}")
 
 
 def _launch(prompt: str, session: Session | None) -> Launch:
-    mode = session.permissions if session and session.permissions else "build"  # left out, it would be yolo
-    return Launch([f"--prompt={prompt}", "--mode", mode, *(["--resume", session.id] if session else [])])
+    if not session:
+        return Launch([f"--prompt={prompt}", "--mode", DEFAULT_MODE])
+    print_mode.refuse_if_restricted(session)
+    return Launch(
+        [f"--prompt={prompt}", "--mode", session.permissions or DEFAULT_MODE, "--resume", session.id]
+    )
 
 
 ENGINE = claude_like.engine(
-    claude_like.ClaudeLike("zcode", "ZCode", suggestions=("addRules",), has_transcript=False),
+    ZCode("zcode", "ZCode", suggestions=("addRules",), has_transcript=False),
     program="zcode",
     folder=folder_at("~/.zcode"),
     hooks=HOOKS,

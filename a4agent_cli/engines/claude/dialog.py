@@ -5,22 +5,39 @@ import time
 from itertools import islice
 
 from a4agent_cli.engines import transcript
+from a4agent_cli.engines.claude import status
 from a4agent_cli.engines.protocol import text_at
+from a4agent_cli.events import Session
 from a4agent_cli.records import Json
 
 ROWS_BACK = 50
 LATEST_WRITE = 10  # seconds by which a row may reach the disk after what it records
+BETWEEN_DIALOGS = 1  # seconds: for a moment after one dialog, the status does not yet show the next
 
 
-class Dialog:
-    """The payload has no id, so ours is the oldest open call that looks the same."""
+class Screen:
+    """Follows the status, which tells of a Yes at once, but not to which of several dialogs."""
 
-    def __init__(self, payload: Json) -> None:
-        self._payload, self._began = payload, time.time()
-        path = text_at(payload, "transcript_path")
-        if agent := text_at(payload, "agent_id"):
-            path = os.path.join(path.removesuffix(".jsonl"), "subagents", f"agent-{agent}.jsonl")
-        self._tail = transcript.Tail(path)
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._shown_at: float | None = None
+
+    def has_closed_its_dialogs(self) -> bool:
+        current = status.read(self._session)
+        if not current:
+            return False
+        if current.is_asking():
+            self._shown_at = time.monotonic()
+        return self._shown_at is not None and time.monotonic() - self._shown_at > BETWEEN_DIALOGS
+
+
+class Call:
+    """Follows the transcript. The payload has no id, so ours is the oldest open call that looks the same."""
+
+    def __init__(self, payload: Json, transcript_path: str) -> None:
+        self._payload = payload
+        self._began = time.time()
+        self._tail = transcript.Tail(transcript_path)
         self._open: list[str] = []
         self._message: object = None  # the model's reply that made those calls
         self._has_looked_back = False
@@ -48,9 +65,8 @@ class Dialog:
         """The hook's copy of the input may have more keys, and an absolute path for a relative one."""
         if (block.get("type"), block.get("name")) != ("tool_use", self._payload["tool_name"]):
             return False
-        given, written = (
-            self._normalised(each) for each in (self._payload.get("tool_input"), block["input"])
-        )
+        given = self._normalised(self._payload.get("tool_input"))
+        written = self._normalised(block["input"])
         return all(given[key] == written[key] for key in given.keys() & written.keys())
 
     def _normalised(self, arguments: Json | None) -> Json:
@@ -66,8 +82,4 @@ class Dialog:
         return texts
 
     def _predates_us(self, row: Json) -> bool:
-        return _iso(self._began - LATEST_WRITE) < text_at(row, "timestamp") < _iso(self._began)
-
-
-def _iso(moment: float) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(moment)) + f".{int(moment % 1 * 1000):03}Z"
+        return self._began - LATEST_WRITE < transcript.written_at(row) < self._began

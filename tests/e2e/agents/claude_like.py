@@ -1,3 +1,6 @@
+import json
+
+from tests.e2e import mcp_server
 from tests.e2e.agents import KEY, Agent
 from tests.e2e.model import call
 
@@ -19,6 +22,11 @@ class Claude(Agent):
         }
         self.write(".claude.json", past_first_run)
         self.write(".claude/settings.json", {"permissions": {"defaultMode": "default"}})  # auto rarely asks
+
+    def with_mcp_server(self):
+        """The flag that gives a session the tools mcp__demo__ask and mcp__demo__look."""
+        program, *arguments = mcp_server.COMMAND
+        return "--mcp-config=" + json.dumps({"mcpServers": {"demo": {"command": program, "args": arguments}}})
 
 
 class CodeBuddy(Agent):
