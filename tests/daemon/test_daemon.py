@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import sys
 import time
 from pathlib import Path
@@ -125,3 +126,13 @@ def test_everything_that_grows_has_a_bound(box, home):
     assert [each.id for each in queue.drain(home)] == [str(number) for number in range(50, 150)]
     assert sum(file.stat().st_size for file in box.data.iterdir()) < 2_200_000
     assert [int(entry.result) for entry in history.latest(home, 26)] == list(range(124, 150))
+
+
+@pytest.mark.posix
+def test_every_command_calls_a_stalled_daemon_stalled(box, phone):
+    daemon = box.daemon()
+    daemon.send_signal(signal.SIGSTOP)
+    os.utime(box.data / "daemon.json", (0, 0))
+    for command in (["daemon", "status"], ["status"], ["doctor"]):
+        assert f"stalled (pid {daemon.pid})" in box.run(*command, check=False).stdout
+    assert box.run("daemon", "status", check=False).returncode == 1

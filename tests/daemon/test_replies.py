@@ -178,3 +178,12 @@ def test_where_there_is_no_way_in_one_push_says_why(box, phone, resumed):
     box.run("run", "--", sys.executable, "-V")
     phone.type(f"{code(phone.receive('Task #1'))} Again")
     phone.receive("no session to continue")
+
+
+def test_history_and_phone_agree_on_a_reply_whose_folder_has_gone(box, phone, resumed):
+    listening_daemon(box, phone)
+    box.finish(cwd=str(box.root / "deleted"))
+    phone.receive("Done")
+    phone.type("Carry on")
+    phone.receive("Not delivered")
+    assert [entry["result"] for entry in box.json("history") if entry["kind"] == "reply"] == ["not delivered"]

@@ -1,0 +1,149 @@
+"""status, stop, more and help from the phone, and the buttons on endings."""
+
+import sys
+
+import pytest
+
+from tests.support.ntfy import closed, code, labels
+from tests.support.sandbox import decision, payload
+from tests.support.waiting import until
+
+TERMINAL = {"CLAUDE_CODE_ENTRYPOINT": "cli"}
+LONG = "\n".join(f"Line {number} of a long report." for number in range(250))
+
+
+def start_turn(box, title, engine="workbuddy"):
+    box.finish(engine, session_id=title, hook_event_name="UserPromptSubmit", prompt=title, transcript_path="")
+
+
+def test_status_and_help_answer_nothing_and_need_neither_daemon_nor_replies(box, phone):
+    start_turn(box, "Fix the cart")
+    hook = box.ask()
+    request = phone.receive()
+    phone.type("status")
+    status = phone.receive("Fix the cart")
+    waiting, working = (line.split(" · ") for line in status["message"].splitlines())
+    assert (waiting[1], working[1], working[3]) == (f"waiting ({code(request)})", "working", "Fix the cart")
+    assert [waiting[0], working[0]] == [each["code"] for each in box.json("sessions")]
+
+    phone.tap(status, "Refresh")
+    phone.receive("Fix the cart")
+    phone.type("/help")
+    phone.receive("stop: end the turn")
+    assert hook.poll() is None
+
+
+def test_status_fits_one_push_at_ten_times_the_usual_number(box, home, phone):
+    from a4agent_cli.events import Activity, Event, Session
+    from a4agent_cli.store import sessions
+
+    box.configure(max_bytes=1400, language="zh")
+    for number in range(60):
+        sessions.note_event(
+            home,
+            Event(Session("zcode", "ZCode", str(number), "/", f"第 {number} 个任务"), Activity()),
+            None,
+            None,
+        )
+    box.daemon()
+    phone.type("状态")
+    *lines, left_out = phone.receive("进行中")["message"].splitlines()
+    assert left_out == f"… 另有 {60 - len(lines)} 个"
+
+
+def test_stop_ends_a_task_and_says_so(box, phone):
+    box.daemon()
+    task = box.start("run", "--", sys.executable, "-c", "import time; time.sleep(600)")
+    until(lambda: box.json("sessions"))
+    phone.type("stop")
+    phone.receive("Stopped")
+    assert task.wait(20) == 130
+    phone.type("stop")
+    phone.receive("nothing to stop")
+
+
+def test_stop_asks_which_and_says_when_an_engine_has_no_way(box, phone):
+    box.daemon()
+    for title in ("Fix the cart", "Write the docs"):
+        start_turn(box, title)
+    phone.type("停止")
+    phone.tap(phone.receive("Which one should stop?"), "Write the docs")
+    assert "(Write the docs): WorkBuddy has no way" in phone.receive("Could not stop")["message"]
+
+
+def test_an_option_called_stop_is_chosen(box, phone):
+    query = {"question": "And now?", "options": [{"label": "Stop"}, {"label": "Go on"}]}
+    hook = box.hook(
+        "permission", "claude", payload("claude/permission-question", tool_input={"questions": [query]})
+    )
+    phone.receive()
+    phone.type("stop")
+    assert decision(hook)["updatedInput"]["answers"] == {"And now?": "Stop"}
+
+
+def test_more_is_a_text_file_where_an_open_server_takes_one(box, own_server, subscribe):
+    phone = subscribe(own_server(attachment_cache_dir="files"))
+    box.daemon()
+    secret = "ghp_" + "a1B2" * 9
+    box.finish(last_assistant_message=f"{LONG}\nIt used {secret}\n{LONG}")
+    phone.tap(phone.receive("Done"), "More")
+    push = phone.receive("in the file")
+    text = phone.server.http.get(push["attachment"]["url"]).text
+    assert (push["attachment"]["type"], labels(push)) == ("text/plain; charset=utf-8", [])
+    assert text.count(LONG) == 2
+    assert secret not in text
+
+
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_more_comes_in_parts_where_there_are_no_files_or_they_would_be_public(
+    box, own_server, subscribe, is_closed
+):
+    if is_closed:
+        server, token = closed(
+            lambda **settings: own_server(attachment_cache_dir="files", **settings), "topic"
+        )
+        phone = subscribe(server, topic="topic", token=token)
+        box.configure(token=token)
+    else:
+        phone = subscribe(own_server())
+    written = {"file_path": "report.txt", "content": LONG}
+    hook = box.hook("permission", "claude", payload("claude/permission-write", tool_input=written))
+    assert "Line 200 " not in phone.receive("report.txt")["message"]
+    phone.type("more")
+    assert "attachment" not in phone.receive("Line 200 ")
+    assert hook.poll() is None
+
+
+def test_an_endings_buttons_are_its_own_and_an_old_one_is_too_late(box, phone):
+    box.run("config", "set", "reply.enabled", "true")
+    box.configure(phone="ios")
+    box.daemon()
+    hooks, endings = {}, {}
+    for name, text in (("a", LONG), ("b", "Shall I drop the table?")):
+        hooks[name] = box.hook(
+            "stop",
+            "claude",
+            payload("claude/stop", session_id=name, last_assistant_message=text),
+            env=TERMINAL,
+        )
+        endings[name] = phone.receive("Done")
+    assert [labels(push) for push in endings.values()] == [
+        ["More", "Go ahead", "Status"],
+        ["Go ahead", "Status"],
+    ]
+
+    phone.tap(endings["a"], "Go ahead")
+    assert hooks["a"].communicate(timeout=20)[1] == "Go ahead\n"
+    again = box.hook("stop", "claude", payload("claude/stop", session_id="a"), env=TERMINAL)
+    phone.receive("All done.")
+    phone.tap(endings["a"], "Go ahead")
+    phone.receive("too late")
+    phone.tap(endings["b"], "Status")
+    phone.receive("· done ·")
+    assert again.poll() is hooks["b"].poll() is None
+
+
+def test_without_the_daemon_an_ending_has_no_buttons_that_nobody_would_hear(box, phone):
+    box.configure(phone="ios", reply__enabled=True)
+    box.finish(last_assistant_message=LONG)
+    assert labels(phone.receive()) == []
