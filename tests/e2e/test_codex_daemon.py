@@ -16,7 +16,7 @@ from tests.e2e.checks import gets_withdrawn, heading, hooks_end, kinds_pushed, o
 from tests.e2e.model import call
 from tests.e2e.terminal import Terminal
 from tests.support.desktop import Tmux
-from tests.support.ntfy import labels
+from tests.support.ntfy import code, labels
 from tests.support.waiting import until
 
 pytestmark = on(Codex)
@@ -129,9 +129,13 @@ def test_every_kind_of_prompt_shows_and_the_first_answer_wins(agent, model, phon
 
 
 def test_a_request_outlives_its_client_and_a_subagents_outlives_the_turn(agent, model, phone, box):
-    model.script("Do your part", agent.touch("yes.txt"), "My part is done.")
+    def once_asked(_):
+        until(lambda: any("touch yes.txt" in push["message"] for push in phone.pushes()), timeout=60)
+        return "A helper is on it."
+
+    model.script("Do your part", agent.touch("yes.txt"), agent.touch("never.txt"), "My part is done.")
     spawn = call("collaboration.spawn_agent", task_name="helper", message="Do your part", fork_turns="none")
-    agent.open(model.script("Share the work", agent.touch("no.txt"), spawn, "A helper is on it."))
+    agent.open(model.script("Share the work", agent.touch("no.txt"), spawn, once_asked))
     first = phone.receive("touch no.txt")
 
     until(lambda: list((box.data / "locks").glob("codex-*.standby.lock")), "a second client")
@@ -142,11 +146,15 @@ def test_a_request_outlives_its_client_and_a_subagents_outlives_the_turn(agent, 
 
     phone.receive("A helper is on it.")
     request = phone.receive("touch yes.txt")
-    assert request["title"] == "Share the work"
+    assert heading(request) == ["Share the work", "Permission request", "Codex · subagent"]
     phone.tap(request, "Approve")
     until(lambda: agent.made("yes.txt"))
     assert not agent.made("no.txt")
+
+    phone.type(code(phone.receive("touch never.txt")) + " stop")
     hooks_end(box)
+    assert not agent.made("never.txt")
+    assert "Codex" not in box.log()
 
 
 def test_a_turn_is_stopped_and_continued_in_its_own_terminal(agent, model, phone, box, home):
@@ -165,7 +173,9 @@ def test_a_turn_is_stopped_and_continued_in_its_own_terminal(agent, model, phone
     with pytest.raises(Problem, match="not working"):
         ENGINE.stop(home, idle)
 
-    assert ENGINE.stop(home, busy) == "stopped"
+    box.daemon()
+    phone.type("stop")
+    phone.receive("Stopped")
     until(lambda: ENGINE.state(home, busy) == "done")
     assert ENGINE.send_reply(home, busy, model.script("Use make", agent.touch("yes.txt"), "Unreached."))
     request = phone.receive("touch yes.txt")
@@ -199,6 +209,10 @@ def test_with_no_way_into_the_daemon_the_hook_waits(agent, model, phone, box, ho
     with pytest.raises(Problem, match="daemon"):
         ENGINE.stop(home, newest_session(box))
     phone.tap(request, "Approve")
+    phone.receive("It is there.")
 
-    assert heading(phone.receive("It is there."))[1] == "Done"
-    assert kinds_pushed(phone) == ["Done", "Permission request", "Done"]
+    terminal.submit("/plan")
+    terminal.sees("Plan mode")
+    terminal.submit(model.script("Plan the work", "<proposed_plan>\nAdd a cache\n</proposed_plan>"))
+    assert labels(phone.receive("Add a cache")) == []
+    assert kinds_pushed(phone) == ["Done", "Permission request", "Done", "Plan review"]

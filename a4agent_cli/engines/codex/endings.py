@@ -18,14 +18,19 @@ NEXT_ROUND = 10.0  # seconds in which an active goal starts its next turn, if it
 
 def needs_watching(origin: Origin) -> bool:
     """Whether the work may go on after this Stop, or its plan can be answered."""
-    if rollout.newest_turn(origin.transcript).get("turn_id") != origin.turn:
-        return False  # a transcript that we can't read would never tell of the end
-    if files.has_active_goal(origin.root):
-        return True
-    if rollout.plan(origin.transcript, origin.turn) and processes.is_in_daemon(origin.root):
-        return True
-    is_exec = rollout.source(origin.transcript) == "exec"  # its container may not outlive it
-    return files.has_other_stop_hook() and not is_exec
+    if not (files.has_active_goal(origin.root) or _may_be_sent_back(origin) or _has_open_plan(origin)):
+        return False
+    # A transcript that we can't read would never tell of the end.
+    return rollout.newest_turn(origin.transcript).get("turn_id") == origin.turn
+
+
+def _may_be_sent_back(origin: Origin) -> bool:
+    """`codex exec` is told of at once all the same, since its container may end with it."""
+    return files.has_other_stop_hook() and rollout.source(origin.transcript) != "exec"
+
+
+def _has_open_plan(origin: Origin) -> bool:
+    return processes.is_in_daemon(origin.root) and bool(rollout.plan(origin.transcript, origin.turn))
 
 
 def at_stop(origin: Origin, last_message: str) -> Event | None:
