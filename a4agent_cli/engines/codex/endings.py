@@ -6,7 +6,7 @@ from contextlib import suppress
 from a4agent_cli.engines.codex import app_server, control, files, locks, processes, rollout
 from a4agent_cli.engines.codex.app_server import Unavailable
 from a4agent_cli.engines.codex.origin import Origin
-from a4agent_cli.engines.protocol import Relay
+from a4agent_cli.engines.protocol import Relay, text_at
 from a4agent_cli.events import Activity, Event, Finished, Plan
 from a4agent_cli.records import Json
 from a4agent_cli.store import log
@@ -48,7 +48,7 @@ def watch_stop(home: Home, origin: Origin, relay: Relay) -> None:
     with suppress(Locked), locks.holding(home, origin.turn):
         turn = rollout.Turn(origin.transcript, origin.root, origin.turn)
         end = turn.await_end()
-        ending = _ending(origin, end, end.get("last_agent_message") or "")
+        ending = _ending(origin, end, text_at(end, "last_agent_message"))
         if not ending:
             return
         plan = rollout.plan(origin.transcript, origin.turn)
@@ -62,7 +62,7 @@ def watch_stop(home: Home, origin: Origin, relay: Relay) -> None:
 
 
 def watch_review(origin: Origin, relay: Relay) -> None:
-    """/review runs in a thread of its own, whose prompt is the only hook that it fires."""
+    """/review runs in a thread of its own, which fires a hook for its prompt but none for its end."""
     turn = rollout.newest_turn(origin.transcript).get("root_turn_id", origin.turn)
     origin = origin._replace(transcript=files.transcript_of(origin.root), turn=turn)
     review = rollout.Turn(origin.transcript, origin.root, turn)

@@ -45,8 +45,8 @@ class HookFormat:
         if name == "PostModelRequest":
             return _model_request(home, origin, payload["status"])
         if name == "UserPromptSubmit":
-            if rollout.source(origin.transcript) == {"subagent": "review"}:
-                return _detach("follow")
+            if rollout.source(origin.transcript) == rollout.REVIEW:
+                return None if _is_in_task(home) else _detach("follow")
             return origin.event(Activity(rollout.typed_part(text_at(payload, "prompt")), starts_turn=True))
         if name == "PostToolUse":
             return Event(origin.bare_session(), Activity())

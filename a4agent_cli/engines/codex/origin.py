@@ -33,10 +33,12 @@ class Origin(NamedTuple):
         return self.thread != self.root
 
     def is_agents_own_run(self) -> bool:
-        """A `codex exec` that another Codex session started as a command, and will itself tell of."""
+        """A `codex exec` or `codex review` that another Codex session started, and will itself tell of."""
         if os.environ.get("CODEX_THREAD_ID", self.thread) == self.thread:
             return False
-        return rollout.source(self.transcript) == "exec" if self.transcript else bool(self.runner)
+        if not self.transcript:
+            return bool(self.runner)
+        return rollout.source(self.transcript) in ("exec", rollout.REVIEW)
 
     def bare_session(self) -> Session:
         """The relay completes it from earlier events."""

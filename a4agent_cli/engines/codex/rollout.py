@@ -14,6 +14,7 @@ from a4agent_cli.records import Json
 
 EVENTS = b'"event_msg"'
 TURN_ENDS = ("task_complete", "turn_aborted")
+REVIEW = {"subagent": "review"}
 POLL_INTERVAL = 0.2
 LONGEST_RETRYING = 900
 EDITOR_CONTEXT = r"(?ms)\A.*^## My request(?: for Codex)?:"  # open files and the like, ahead of the prompt
@@ -60,7 +61,7 @@ def last_words(path: str) -> str:
 
 
 def source(path: str) -> object:
-    """Who started the thread: "cli", "exec", or for a review {"subagent": "review"}."""
+    """What started the thread, such as "cli", "exec" or REVIEW."""
     return next(_payloads(transcript.from_start(path, b"")), {}).get("source")
 
 
