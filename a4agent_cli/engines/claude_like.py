@@ -246,7 +246,7 @@ def _named_in(message: str) -> Request:
     """Such as "needs your permission to use Bash", or "Tool Bash requires confirmation"."""
     words = set(message.split())
     if words.intersection(QUESTION_TOOLS):
-        return Question(())
+        return Question((Query(message),))
     if words.intersection(PLAN_TOOLS):
         return Plan("")
     return tools.permission(message, None)

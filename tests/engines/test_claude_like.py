@@ -198,10 +198,12 @@ def test_workbuddy_is_joined_in_each_edition_that_is_there(box):
     ("tool", "kind", "may_be_known"),
     [("Bash", Permission, True), ("AskUserQuestion", Question, False), ("ExitPlanMode", Plan, False)],
 )
-def test_workbuddys_own_cards_are_told(home, tool, kind, may_be_known):
+def test_workbuddys_own_cards_are_told(box, phone, home, tool, kind, may_be_known):
     notification = payload("claude/notification-permission", message=f"needs your permission to use {tool}")
     event = parse(home, "workbuddy", "question", notification)
     assert (type(event.what), event.prompt, event.may_be_known) == (kind, "notify-only", may_be_known)
+    decision(box.hook("question", "workbuddy", notification))
+    assert labels(phone.receive("Come back")) == []
 
 
 def test_qoders_hosted_prompt_is_told_with_its_command(home):
