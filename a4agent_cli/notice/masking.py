@@ -14,7 +14,7 @@ SHORTEST_KEY = 12
 NAME_HINTS = (
     *("pass", "pw", "secret", "token", "cred", "auth", "bearer", "key", "_pat", "pat=", "psk", "cookie"),
     *("session", "sig", "salt", "mnemonic", "密", "令", "://", "curl", "mysql", "mariadb", "mongo", "redis-"),
-    *("login", "identified", "zip", "7z", "rar ", "sqlcmd", "ldap", "openssl", " -p ", "@", ".env"),
+    *("login", "appid", "identified", "zip", "7z", "rar ", "sqlcmd", "ldap", "openssl", " -p ", "@", ".env"),
 )
 
 Span = tuple[int, int]

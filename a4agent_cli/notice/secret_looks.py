@@ -6,6 +6,7 @@ from itertools import pairwise
 
 RUN = r"(?:\\[nrt])?(?P<run>[A-Za-z0-9+/_-]{16,}(?:=+(?![\w\"'$]{2}))?)"
 PASSWORD = r"""(?<![^\s"'=:])[\w!@#$%^&*+=?~-]{12,100}(?![^\s"'])"""
+FORMAT = r"\+?(?:%[-_\d]?[A-Za-z][\w-]?)+|\w*(?:%[0-9A-F]{2}[\w+-]*){2,}"  # of a date, or of text in a URL
 PIECE = r"[A-Za-z0-9]+"
 PATH_START = r"/?(?:[A-Za-z][a-z_-]{2,}|home\d)/"
 PUBLIC = ("sha1-", "sha256-", "sha384-", "sha512-", "AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj")  # digests, SSH keys
@@ -49,7 +50,7 @@ def find(text: str) -> list[tuple[int, int]]:
         spans += [(start + first, start + last) for first, last in _in_run(run, before)]
     if could_be_vendors:
         spans += [match.span() for match in re.finditer("|".join(VENDOR_SHAPES), text, re.ASCII)]
-    if any(symbol in text for symbol in "!@#$^&*"):
+    if any(symbol in text for symbol in "!@#$%^&*+"):
         spans += [word.span() for word in re.finditer(PASSWORD, text, re.ASCII) if _is_password(word[0])]
     if "PRIVATE KEY" in text:
         spans += _private_keys(text)
@@ -96,16 +97,21 @@ def _is_key(text: str) -> bool:
     if re.fullmatch(r"(?:0x)?[0-9a-fA-F_-]+", text):
         return False
     if _is_mixed(text):
-        is_long = len(text) >= (16 if text.isalnum() else 20)
+        is_long = len(text) >= (16 if len(re.findall(PIECE, text)) <= 3 else 20)
     else:
         is_long = len(text) >= 20 and text.isalnum()
     return is_long and is_random(text)
 
 
 def _is_password(word: str) -> bool:
-    """As a password manager makes them: letters of both cases, digits and symbols."""
-    has_symbol = re.search(r"[!@#^&]|\w[$*]\w", word)
-    return bool(has_symbol) and _is_mixed(word) and any(map(str.isdigit, word)) and is_random(word)
+    """As a password manager makes them: random letters of both cases, with symbols among them."""
+    login = word.rpartition("@")[0]  # a host may follow it
+    for candidate in (word, login):
+        has_symbol = re.search(r"[!@#^&]|\w[$*%+]\w", candidate)
+        letters = "".join(re.findall(PIECE, candidate))
+        if has_symbol and len(letters) >= 10 and _is_mixed(letters) and is_random(letters):
+            return not re.fullmatch(FORMAT, candidate)
+    return False
 
 
 def _is_mixed(text: str) -> bool:

@@ -15,11 +15,15 @@ Found = tuple[int, int, bool]  # start, end, and whether it is doubtful
 
 # Names
 SECRET_STEMS = (
-    r"passw(?:or)?d|passphrase|passcode|secret(?!ar)|token(?![si])|credential|apikey|密码|密钥|口令|令牌"
+    r"passw(?:or)?d|passphrase|passcode|secret(?!ar)|token(?![si])|credential|apikey|(?:store|key|db)pass"
+    r"|密码|密钥|口令|令牌"
 )
 SECRET_WORDS = {"pass", "pwd", "pw", "pat", "psk", "creds", "authorization", "bearer", "mnemonic"}
 KINDS_OF_KEY = r"(?:api|access|secret|private|account|auth|master|consumer|encryption|license|app|signing)key"
-VAGUE_WORDS = {"key", "keys", "tokens", "auth", "cookie", "session", "sessionid", "sig", "signature", "salt"}
+VAGUE_WORDS = {
+    *("key", "keys", "tokens", "auth", "login", "appid"),
+    *("cookie", "session", "sessionid", "sig", "signature", "salt"),
+}
 # A name that starts or ends like this is about a secret, and holds none.
 FIRST_WORDS_ABOUT = {"no", "ask", "with", "use", "show", "has", "is", "max", "min", "num", "public", "list"}
 LAST_WORDS_ABOUT = {
@@ -30,7 +34,7 @@ LAST_WORDS_ABOUT = {
 }
 NAME = (
     r"(?<![\w.-])(?:(?:api|access|secret|private|license) key\b|[\w.-]{0,60}?"
-    r"(?:pa[st]|pw|psk|secret|token|cred|auth|bearer|key|cookie|session|sig|salt|mnemonic)[\w.-]{0,60})"
+    r"(?:pa[st]|pw|psk|secret|token|cred|auth|bearer|key|cookie|session|sig|salt|mnemonic|login|appid)[\w.-]{0,60})"
     r"|密码|密钥|口令|令牌"
 )
 # With only a space behind it, a name must end in a secret word. `jsonwebtoken` is a package.
@@ -96,6 +100,7 @@ LOGINS = (
         ("mysql", "mariadb", "7z", "rar "),
         rf"(?<![\w/.-])(?:mysql\w{{0,9}}|mariadb|7z[ar]?|(?:un)?rar){WORDS} -p",
     ),
+    (("pgpass",), r":(?:\d{1,5}|\*)(?::[^\s:]{1,100}){2}:"),
     (("secret set",), rf" secret set{WORDS} (?:--body|-b|--value)[ =]"),
     *(
         ((program,), rf"{COMMAND_START}(?:un)?{program}\w{{0,20}}{WORDS} {flag}")
@@ -107,7 +112,7 @@ CHOSEN_PASSWORD = r"(?=[\w!#%*+]{0,40}[A-Z!#])(?=[\w!#%*+]{0,40}\d)[\w!#%*+]{8,6
 POSSIBLE_LOGINS = (
     *(((program,), rf"{program}\w{{0,20}}{WORDS} {flag}") for program, flag in PASSWORD_FLAGS.items()),
     ((" -p ",), rf" -[pP] (?={QUOTE}{CHOSEN_PASSWORD}(?![^\s'\"]))"),
-    (("@",), rf"(?<=\w):(?P<bare>{CHOSEN_PASSWORD})@(?!sha256)"),
+    (("@",), r"(?<=\w):(?=[^\s\d]{0,40}\d)(?P<bare>[\w!@#%^*+-]{6,60})@(?!sha256)(?=[a-z])"),
     (("://",), r"://(?P<bare>[\w.~%+=-]{16,500})(?::[^\s/@]{0,200})?@"),
     (("curl",), rf"(?:\s-u|--user)[ =]?{QUOTE}(?P<bare>[\w.+=-]{{6,500}}):(?![\w$])"),
     (("login", "mongo"), rf"(?: login|\bmongo\w{{0,9}}){WORDS} -p ?(?!\d{{1,5}}\b)"),
@@ -118,7 +123,10 @@ POSSIBLE_LOGINS = (
     ),
 )
 WRITTEN_FILE = r"""(?:>|\btee(?: -a)?|(?i:path):) {0,9}["']?([^\s"';|&<>]{1,300})"""
-VARIABLE = r"""(?P<alone>^ *|(?:echo|printf) ["']?)?(?<!\w)(?P<name>[A-Z][A-Z0-9_]{0,80})="""
+SETTING = (
+    r"""(?P<alone>^ *(?:content: )?|(?:echo|printf) ["']?)?(?<![\w.-])"""
+    r"(?P<name>(?(alone)[A-Za-z_][\w.-]{0,80}|[A-Z][A-Z0-9_]{0,80}))(?(alone)(?: ?= ?|: (?<!path: ))|=)"
+)
 
 
 def find(text: str) -> Iterator[Found]:
@@ -129,8 +137,8 @@ def find(text: str) -> Iterator[Found]:
         yield start, end, could_end_host or _could_act(text[start:end])
     for start, end in _logins(text, POSSIBLE_LOGINS):
         yield start, end, not _is_unreadable(text[start:end]) or _could_act(text[start:end])
-    if ".env" in text and any(map(is_secret_file, re.findall(WRITTEN_FILE, text))):
-        yield from _variables(text, used)
+    if any(map(is_secret_file, re.findall(WRITTEN_FILE, text))):
+        yield from _settings(text, used)
 
 
 def holds_secret(name: str, value: str) -> bool:
@@ -285,10 +293,10 @@ def _logins(text: str, rules: tuple[tuple[tuple[str, ...], str], ...]) -> Iterat
                     yield start, end
 
 
-def _variables(text: str, used: set[str]) -> Iterator[Found]:
-    """Every variable's value, for a command that writes a `.env` file."""
+def _settings(text: str, used: set[str]) -> Iterator[Found]:
+    """The value of every setting, for a command that writes a secret file."""
     position = 0
-    for name in re.finditer(VARIABLE, text, re.ASCII | re.MULTILINE):
+    for name in re.finditer(SETTING, text, re.ASCII | re.MULTILINE):
         value = name.start() >= position and re.compile(VALUE, re.ASCII).match(text, name.end())
         if not value or value.lastgroup == "code":
             continue

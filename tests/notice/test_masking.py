@@ -37,6 +37,9 @@ NAMED = [
     "openssl enc -pass pass:{} -in a",
     "unzip -P {} a.zip",
     "echo 'DSN={}' >> .env",
+    "cat > config/secrets.yml <<EOF\nmail: {}\nEOF",
+    "echo 'db.example:5432:shop:app:{}' >> ~/.pgpass",
+    "save\npath: .env\ncontent: DSN={}",
     "cat > .env.local <<EOF\nDSN={}\nEOF",
     "aws configure set aws_secret_access_key {}",
     "curl -H 'Authorization: Bearer {}' https://api.example",
@@ -147,6 +150,10 @@ def test_a_random_run_is_masked_wherever_it_stands(template):
         "npm install jsonwebtoken express@4.18.2",
         "git push origin token-refresh v1.2.3-rc1",
         'curl -H "Authorization: Bearer $(gcloud auth print-access-token)" api.example',
+        "ollama pull Qwen2-VL-7B-GPTQ-Int4 Meta-Llama-3-8B-Instruct-Q4_K_M Standard_NC24ads_A100_v4",
+        "open 'https://example.com/search?q=%E4%B8%ADab%E6%96%87cd%20xy'",
+        "npm install TypeScript@ESNext @myOrg/MyLib@v2",
+        "printf '%s' " + "%20ab" * 30 + "%",
         "date +%Y-%m-%dT%H%M%S%3N",
         "--- PASS: TestLogin2 (0.01s)",
     ],
@@ -241,7 +248,7 @@ def test_a_generated_password_is_masked_with_all_its_symbols(template):
 @pytest.mark.parametrize("template", ["viewer -p {} a.pdf", "connect me:{}@host"])
 def test_a_chosen_password_is_masked_where_one_often_stands(template):
     assert mask(template.format("Harbor2031!")) == template.format("***")
-    assert mask(template.format("build2031")) == template.format("build2031")
+    assert mask(template.format("release")) == template.format("release")
 
 
 def test_a_pgp_key_loses_its_last_line_and_its_checksum():
@@ -306,7 +313,7 @@ HOSTILE = [
         " ",
     ),
     *("://a:", "mysql ", "echo a ", "curl -u ", "<token>", "> .env A=", "PRIVATE KEY-----", "token=/", "a-"),
-    *("token_url=", "key=a.", "token=a[", "1", "a,"),
+    *("%aB", "%2FaZ", "x:1@", "token_url=", "key=a.", "token=a[", "1", "a,"),
 ]
 
 
