@@ -8,6 +8,7 @@ RUN = r"(?:\\[nrt])?(?P<run>[A-Za-z0-9+/_-]{16,}(?:=+(?![\w\"'$]{2}))?)"
 PASSWORD = r"""(?<![^\s"'=:])[\w!@#$%^&*+=?~-]{12,100}(?![^\s"'])"""
 FORMAT = r"\+?(?:%[-_\d]?[A-Za-z][\w-]?)+|\w*(?:%[0-9A-F]{2}[\w+-]*){2,}"  # of a date, or of text in a URL
 PIECE = r"[A-Za-z0-9]+"
+UNWORDLY_SEGMENTS = r"(?<=/)(?:(?![a-z_-]{3,}\d?/|\d{3,}/)[^/]+/+)*[^/]*"
 PATH_START = r"/?(?:[A-Za-z][a-z_-]{2,}|home\d)/"
 PUBLIC = ("sha1-", "sha256-", "sha384-", "sha512-", "AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj")  # digests, SSH keys
 PUBLIC_LABELS = ("sha256:", "sha256=", "h1:")
@@ -78,7 +79,7 @@ def _in_run(run: str, before: str) -> Iterator[tuple[int, int]]:
     if run.startswith(PUBLIC) or before.lower().endswith(PUBLIC_LABELS):
         return
     vendor = re.search(VENDOR_PREFIX, run)
-    if vendor and any(map(_is_key_body, re.findall(PIECE, run[vendor.end() :]))):
+    if vendor and _is_key_body(run[vendor.end() :]):
         yield vendor.start(), len(run)
     is_in_url = "://" in before or run.startswith("//")
     is_path = "/" in run and bool(re.match(PATH_START, run) or before.endswith(("~", ".")))
@@ -87,6 +88,10 @@ def _in_run(run: str, before: str) -> Iterator[tuple[int, int]]:
     if not is_path and not run.startswith("//") and _is_key(run):
         yield 0, len(run)
         return
+    # In a URL, base64 with slashes of its own may follow words and numbers.
+    for stretch in re.finditer(UNWORDLY_SEGMENTS, run):
+        if _is_key(stretch[0]):
+            yield stretch.span()
     for segment in re.finditer("[^/]+", run):
         if _is_key(segment[0]) or any(map(_is_key, re.findall(PIECE, segment[0]))):
             yield segment.span()
@@ -123,8 +128,10 @@ def _could_be_key(piece: str) -> bool:
     return len(piece) >= 16 or (len(piece) >= 10 and not piece.isalpha())
 
 
-def _is_key_body(piece: str) -> bool:
-    return len(piece) >= 20 or (len(piece) >= 12 and is_random(piece))
+def _is_key_body(body: str) -> bool:
+    """Behind a vendor's prefix, as opposed to the rest of a name like `sk-1234-fix-login`."""
+    pieces = re.findall(PIECE, body)
+    return any(len(piece) >= 20 or (len(piece) >= 10 and is_random(piece)) for piece in pieces)
 
 
 def _private_keys(text: str) -> Iterator[tuple[int, int]]:

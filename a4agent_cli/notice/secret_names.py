@@ -15,7 +15,7 @@ Found = tuple[int, int, bool]  # start, end, and whether it is doubtful
 
 # Names
 SECRET_STEMS = (
-    r"passw(?:or)?d|passphrase|passcode|secret(?!ar)|token(?![si])|credential|apikey|(?:store|key|db)pass"
+    r"passw(?:or)?d|passphrase|passcode|secret(?!ar)|token(?![si])|credential|apikey|(?:store|key|db|require)pass|passout|passin$"
     r"|密码|密钥|口令|令牌"
 )
 SECRET_WORDS = {"pass", "pwd", "pw", "pat", "psk", "creds", "authorization", "bearer", "mnemonic"}
@@ -39,7 +39,7 @@ NAME = (
 )
 # With only a space behind it, a name must end in a secret word. `jsonwebtoken` is a package.
 LEADS_TO_SECRET = (
-    r"(?i:(?<![a-z])(?:pass(?:word|wd|phrase|code)?|secret|token|(?:api)?key|bearer))$"
+    r"(?i:(?<![a-z])(?:(?:require)?pass(?:word|wd|phrase|code)?|secret|token|(?:api)?key|bearer))$"
     r"|(?:Password|Secret|Token|Key)$|^[^a-z]+$"
 )
 
@@ -49,9 +49,9 @@ SIGN = (
     r"""(?:\\?["'`]|\]|\*\*){0,2}(?:"""
     r"(?P<tight>=(?![=> ])|:[-=](?! )|>(?=[^<\n]{1,500}</)"
     rf"|,?\s{{1,40}}{QUOTE}[vV]alue{QUOTE} ?[:=] ?)"
-    r"|(?P<loose>(?:: ?\w{1,20})? {1,40}[:?+]?=>?(?!=) {0,40}|(?:\?=|:=|=>) {0,40}"
+    r"|(?P<loose>(?:: ?[\w&<>?]{1,20})? {1,40}[:?+]?=>?(?!=) {0,40}|(?:\?=|:=|=>) {0,40}"
     r"""|:(?:\*\*)?(?: {1,40}(?![|>]-?\n)|(?=\\?["'])|(?<=["']:))|：(?:\*\*)? ?)"""
-    r"""|(?P<gap>(?: is:?| to)? {1,40}| ?[是为] ?|(?<=["']), ?(?=["'])|= (?=["'])|\((?=["'])"""
+    r"""|(?P<gap>(?: is:?| to)? {1,40}| ?[是为][：: ]? ?|:(?=\w)|(?<=["']), ?(?=["'])|= (?=["'])|\((?=["'])"""
     r"|:(?: [|>]-?)?\n[ -]{1,40}))"
 )
 
@@ -217,6 +217,7 @@ class _Pair:
         self.is_substitution = value.lastgroup == "code" and self.sign == "tight"
         self.is_quoted = value.lastgroup not in ("bare", "line")
         self.is_flag = self.name.startswith("-") and not sign[0].strip(" =")
+        self.is_refspec = sign[0] == ":" and self.name.islower()  # or an image and its tag
         self.starts_entry = _starts_entry(name)
         self.before = _character_before(name)
         self.after = name.string[self.end : self.end + 1]
@@ -233,12 +234,7 @@ class _Pair:
         if self.sign == "tight" or self.is_flag:
             return True
         if self.sign == "gap":
-            is_operand = re.search(r"=[^=]|\d\.\d", self.value) and not _is_unreadable(self.value)
-            return (
-                bool(re.search(LEADS_TO_SECRET, self.name))
-                and _is_unlike_a_word(self.value)
-                and not is_operand
-            )
+            return self._follows_as_secret()
         fills_entry = self.starts_entry and self.after in "\r\n\"'" and len(self.value) >= 4
         return self.is_quoted or fills_entry or _is_unlike_a_word(self.value)
 
@@ -250,10 +246,20 @@ class _Pair:
             return self.before not in ("?", "&") and not is_header_or_variable
         if _is_unreadable(self.value):
             is_noun = self.name.isalpha() and self.name.lower() != "bearer"  # as in `delete secret NAME`
-            return self.sign == "gap" and is_noun
+            is_label = self.is_flag or (re.search(LEADS_TO_SECRET, self.name) and not is_noun)
+            return self.sign == "gap" and not is_label
         may_name_a_stored_secret = self.name.lstrip("-") in ("secret", "secrets", "credential", "credentials")
         may_be_operand = self.sign == "loose" and not self.starts_entry
         return self.sign == "gap" or self.name in used or may_name_a_stored_secret or may_be_operand
+
+    def _follows_as_secret(self) -> bool:
+        """With no sign before it, the next word may as well be a version, a branch or a commit."""
+        is_commit = re.fullmatch("[0-9a-f]{40}", self.value)
+        if len(self.value) >= 20 and _is_unreadable(self.value) and not is_commit:
+            return True
+        if self.is_refspec or re.search(r"=[^=]|\d\.\d", self.value):
+            return False
+        return bool(re.search(LEADS_TO_SECRET, self.name)) and _is_unlike_a_word(self.value)
 
     def _is_phrase(self) -> bool:
         """Quoted words may be a passphrase, or only a message about a token."""

@@ -25,6 +25,10 @@ NAMED = [
     "password:\n  {}",
     "define('DB_PASSWORD', '{}');",
     "ENV API_TOKEN {}",
+    "http api.example X-Access-Token:{}",
+    'const API_SECRET: &str = "{}";',
+    "redis-cli CONFIG SET requirepass '{}'",
+    "新的密钥为：{}",
     "machine example.com login me password {}",
     "The password is {}.",
     "密码是{}",
@@ -76,6 +80,7 @@ UNNAMED = [
     "./deploy {}",
     "git clone https://{}@git.example/x",
     "curl https://hooks.example/services/T01/B02/{}",
+    "curl https://chat.example/api/hooks/1234567/aB3/{}",
     "sed -i 's/placeholder/{}/' config.yml",
     "https://maps.example/api?key={}",
     "Server=db;AccountKey={}==;",
@@ -154,6 +159,7 @@ def test_a_random_run_is_masked_wherever_it_stands(template):
         "open 'https://example.com/search?q=%E4%B8%ADab%E6%96%87cd%20xy'",
         "npm install TypeScript@ESNext @myOrg/MyLib@v2",
         "printf '%s' " + "%20ab" * 30 + "%",
+        "git diff token-fix 3f786850e387550fdab836ed7e6dc881de23001b",
         "date +%Y-%m-%dT%H%M%S%3N",
         "--- PASS: TestLogin2 (0.01s)",
     ],
@@ -313,7 +319,7 @@ HOSTILE = [
         " ",
     ),
     *("://a:", "mysql ", "echo a ", "curl -u ", "<token>", "> .env A=", "PRIVATE KEY-----", "token=/", "a-"),
-    *("%aB", "%2FaZ", "x:1@", "token_url=", "key=a.", "token=a[", "1", "a,"),
+    *("aB/", "://a/", "%aB", "%2FaZ", "x:1@", "token_url=", "key=a.", "token=a[", "1", "a,"),
 ]
 
 
