@@ -217,7 +217,8 @@ class Notice:
     def _summary(self) -> str:
         what = self._what
         if isinstance(what, Permission):
-            return self.line(f"{what.tool}: {self._action[:LONGEST]}" if what.command else self._action, 500)
+            action = self.line(self._action, 500)
+            return f"{self.line(what.tool, 40)}: {action}" if what.command else action
         if isinstance(what, Question):
             return self.line(" / ".join(query.text for query in what.queries), 300)
         return self.line(what.text, 200)

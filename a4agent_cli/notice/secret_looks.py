@@ -79,7 +79,7 @@ def _in_run(run: str, before: str) -> Iterator[tuple[int, int]]:
     if run.startswith(PUBLIC) or before.lower().endswith(PUBLIC_LABELS):
         return
     vendor = re.search(VENDOR_PREFIX, run)
-    if vendor and _is_key_body(run[vendor.end() :]):
+    if vendor and _is_key_body(run[vendor.end() :].partition("/")[0]):
         yield vendor.start(), len(run)
     is_in_url = "://" in before or run.startswith("//")
     is_path = "/" in run and bool(re.match(PATH_START, run) or before.endswith(("~", ".")))

@@ -88,6 +88,7 @@ PASSWORD_FLAGS = {
     "openssl": "-k ",
     "ssh-keygen": "-[NP] ",
 }
+NO_OPTION_OF_FIND = r"(?!(?:rint[0f]?|rune|erm|ath)\b)"
 COMMAND_START = r"(?:^|[\n;&|(] {0,9})(?:sudo )?"
 LOGINS = (
     (("://",), r"""://[^\s/:@]{0,200}:(?!\d{1,5}/|\$)(?P<bare>[^\s"'`@]{1,200}(?:@[^\s"'`/@]{0,200})?)@"""),
@@ -98,7 +99,7 @@ LOGINS = (
     (("identified", "password '"), r"(?i:identified(?: with \w{{1,40}})? by|password) (?=')"),
     (
         ("mysql", "mariadb", "7z", "rar "),
-        rf"(?<![\w/.-])(?:mysql\w{{0,9}}|mariadb|7z[ar]?|(?:un)?rar){WORDS} -p",
+        rf"(?<![\w/.-])(?:mysql\w{{0,9}}|mariadb|7z[ar]?|(?:un)?rar){WORDS} -p{NO_OPTION_OF_FIND}",
     ),
     (("pgpass",), r":(?:\d{1,5}|\*)(?::[^\s:]{1,100}){2}:"),
     (("secret set",), rf" secret set{WORDS} (?:--body|-b|--value)[ =]"),

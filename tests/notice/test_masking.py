@@ -160,6 +160,8 @@ def test_a_random_run_is_masked_wherever_it_stands(template):
         "npm install TypeScript@ESNext @myOrg/MyLib@v2",
         "printf '%s' " + "%20ab" * 30 + "%",
         "git diff token-fix 3f786850e387550fdab836ed7e6dc881de23001b",
+        "find / -name mysql -prune",
+        "curl https://hub.example/hf-cli-jobs/resolve/3f786850e387550fdab836ed7e6dc881de23001b/a.py",
         "date +%Y-%m-%dT%H%M%S%3N",
         "--- PASS: TestLogin2 (0.01s)",
     ],

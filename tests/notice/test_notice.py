@@ -250,6 +250,12 @@ def test_a_dotenv_that_names_the_target_makes_it_unapprovable_and_ungrantable(bo
     assert words.grants() == ""
 
 
+def test_a_command_whose_output_goes_to_a_secret_file_is_shown():
+    words = said(bash("doppler secrets download > .env"))
+    assert words.summary == "Bash: doppler secrets download > .env"
+    assert words.detail().is_whole
+
+
 def test_an_option_is_masked_like_its_question():
     question = Question((Query("Keep TOKEN=plainword?", (Option("Use plainword"),)),))
     assert said(question).query_detail(0).text() == "Keep TOKEN=***\n1. Use ***"
