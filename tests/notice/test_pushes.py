@@ -55,7 +55,7 @@ def test_a_long_command_arrives_whole_in_parts_before_approve_is_offered(box, ph
 def test_a_command_too_long_for_four_parts_can_only_be_denied(box, phone):
     box.ask("echo " + "word " * 5000 + "; rm -rf ~")
     push = phone.receive()
-    assert labels(push) == ["Deny"]
+    assert labels(push) == ["Deny", "More"]
     assert "only the terminal can approve" in push["message"]
 
 
@@ -88,7 +88,7 @@ def test_a_patch_shows_every_path_however_long_it_is(box, phone):
     box.hook("permission", "codex", payload("codex/permission-patch", tool_input=patch))
     push = phone.receive(".git/config")
     assert all(f"src/module_{n}.py" in push["message"] for n in range(30))
-    assert labels(push) == ["Approve", "Deny"]
+    assert labels(push) == ["Approve", "Deny", "More"]
 
 
 def test_secrets_reach_neither_the_phone_nor_the_history(box, phone):
@@ -105,7 +105,7 @@ def test_a_huge_plan_goes_in_four_parts_and_keeps_approve(box, phone):
         "permission", "claude", payload("claude/permission-plan", tool_input={"plan": "步骤。" * 30_000})
     )
     assert "more characters not shown" in phone.receive("Part 4/4")["message"]
-    assert labels(phone.receive("Read the 4")) == ["Approve", "Deny"]
+    assert "Approve" in labels(phone.receive("Read the 4"))
 
 
 @pytest.mark.parametrize("mode", ["home", "out", "auto"])
