@@ -18,6 +18,7 @@ import httpx  # noqa: E402
 # Building a client can fail too, and not with an HTTPError.
 FAILURES = (httpx.HTTPError, httpx.InvalidURL, httpx.StreamError, OSError, ValueError, RuntimeError)
 NOT_CONNECTED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)  # so nothing was sent
+WHOLE_STORE = 50  # certificates; a folder with fewer only adds to a bundle
 
 
 def client(url: str, *, proxy: str = "", timeout: float) -> httpx.Client:
@@ -86,9 +87,22 @@ def _is_exempt(host: str, netloc: str) -> bool:
 def _tls(url: str) -> ssl.SSLContext:
     if url.startswith("http://"):
         return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # trusts nobody, and so loads nothing
-    import truststore
+    if folder := _hashed_certificates():  # OpenSSL then reads one file, where the bundle has 150
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.load_verify_locations(capath=folder)
+    else:
+        import truststore
 
-    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if os.path.isfile(extra := os.environ.get("SSL_CERT_FILE", "")):
         context.load_verify_locations(extra)
     return context
+
+
+def _hashed_certificates() -> str:
+    """The system's store, where it is a folder of certificates by their hashes, as on Debian."""
+    folder = ssl.get_default_verify_paths().capath
+    if sys.platform != "linux" or not folder:
+        return ""
+    hashed = sum(name.endswith(".0") for name in os.listdir(folder))
+    return folder if hashed >= WHOLE_STORE else ""

@@ -1,8 +1,8 @@
 """What the daemon does. Every job reads the config afresh, so no change needs a restart."""
 
 import threading
-from contextlib import ExitStack, closing
 from functools import partial
+from typing import TYPE_CHECKING
 
 from a4agent_cli import engines
 from a4agent_cli.daemon import background, phone_commands
@@ -15,6 +15,9 @@ from a4agent_cli.desktop.watch import DeskWatcher
 from a4agent_cli.relay import delivery, relay
 from a4agent_cli.store import config as settings
 from a4agent_cli.store.home import Home
+
+if TYPE_CHECKING:
+    from a4agent_cli.phone.listener import Listener
 
 
 class Banners(Job):
@@ -79,7 +82,7 @@ class Listening(Job):
     def __init__(self, home: Home) -> None:
         super().__init__(home)
         self._connected_with: object = None
-        self._connection = ExitStack()
+        self._listener: Listener | None = None
 
     def tick(self) -> None:
         config = settings.load(self.home)
@@ -89,14 +92,14 @@ class Listening(Job):
         self.close()
         if config.pushes:
             from a4agent_cli.phone.listener import Listener
-            from a4agent_cli.phone.ntfy import Ntfy
 
-            ntfy = self._connection.enter_context(Ntfy(self.home, config))
-            self._connection.enter_context(closing(Listener(ntfy, explains_the_past=True)))
+            self._listener = Listener(self.home, config, explains_the_past=True)
         self._connected_with = current
 
     def close(self) -> None:
-        self._connection.close()
+        if self._listener:
+            self._listener.close()
+        self._listener = None
 
 
 def all_jobs(home: Home, stopping: threading.Event) -> list[Job]:

@@ -91,7 +91,11 @@ class PhoneChannel:
         self._ntfy = Ntfy(self._home, config)
         self._sender = self._start_sending()
         self.listener = Listener(
-            self._ntfy, own_code=held.ticket.code, on_tap=self._taps.put, on_text=lambda: self._taps.put(None)
+            self._home,
+            config,
+            own_code=held.ticket.code,
+            on_tap=self._taps.put,
+            wake=lambda: self._taps.put(None),
         )
 
     @property

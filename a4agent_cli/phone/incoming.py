@@ -5,7 +5,6 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
 
 from a4agent_cli.errors import PushFailed
 from a4agent_cli.notice.text import headline
@@ -21,9 +20,6 @@ from a4agent_cli.store.files import lock, read_json, write_json
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.mail import Letter
 
-if TYPE_CHECKING:
-    from a4agent_cli.phone.ntfy import Ntfy
-
 FILE = "routed.json"
 IDS_KEPT = 1000
 SEARCH_PATIENCE = 8
@@ -32,12 +28,11 @@ CACHE_LIFETIME = 12 * 3600
 MOST_CANDIDATES = 12
 
 
-def handle_text(ntfy: "Ntfy", text: Text, *, is_quiet: bool = False) -> None:
+def handle_text(home: Home, channel: tuple[str, str], text: Text, *, is_quiet: bool = False) -> None:
     """`is_quiet` leaves a refusal unsaid."""
-    home = ntfy.home
     with _once(home, text.id) as is_first:
         config = settings.load(home)
-        if not is_first or config.channel != ntfy.config.channel:
+        if not is_first or config.channel != channel:
             return
         _search_for_neighbours(home, config, text)
         if routing.command_in(text.body) == "stop":  # only the engines know for sure who is working
@@ -69,16 +64,15 @@ def route_text(home: Home, config: Config, text: Text, *, is_quiet: bool = False
         _refuse(home, config, route)
 
 
-def handle_tap(ntfy: "Ntfy", tap: Tap) -> None:
+def handle_tap(home: Home, channel: tuple[str, str], tap: Tap) -> None:
     """A tap on a button that no hook waits on."""
-    home = ntfy.home
     owner, _, rest = tap.body.partition(":")
     secret, _, choice = rest.partition(":")
     if len(owner) != neighbours.ID_LENGTH:
         return
     with _once(home, tap.id) as is_first:
         config = settings.load(home)
-        if not is_first or config.channel != ntfy.config.channel:
+        if not is_first or config.channel != channel:
             return
         if owner != neighbours.machine_id(home):
             _, _, text_id = choice.partition(".")

@@ -16,6 +16,8 @@ from a4agent_cli.phone.ntfy import Ntfy
 from a4agent_cli.phone.routing import RECENT
 from a4agent_cli.records import Json
 from a4agent_cli.store import log, neighbours
+from a4agent_cli.store.config import Config
+from a4agent_cli.store.home import Home
 
 if TYPE_CHECKING:
     import httpx
@@ -34,23 +36,24 @@ class Listener:
 
     def __init__(
         self,
-        ntfy: Ntfy,
+        home: Home,
+        config: Config,
         *,
         own_code: str = "",  # of a request that waits in this process
         on_tap: Callable[[Tap], None] = lambda tap: None,  # for that request
-        on_text: Callable[[], None] = lambda: None,  # a text has been routed, perhaps to it
+        wake: Callable[[], None] = lambda: None,  # a text has been routed, or a poll is through
         explains_the_past: bool = False,  # say why a text from before our time was not delivered
     ) -> None:
         self.refusal: PushFailed | None = None  # one that won't pass
         self.heard_until = 0.0  # confirmed by a poll of our own
-        self._ntfy = ntfy
+        self._ntfy = Ntfy(home, config)  # its own, since truststore lets a client do one handshake at a time
         self._own_code = own_code
         self._on_tap = on_tap
-        self._on_text = on_text
+        self._wake = wake
         self._began = time.time()
         self._quiet_before = 0 if explains_the_past else self._began - 1
-        self._coverage = Coverage(ntfy.home, ntfy.config)
-        self._machine = neighbours.machine_id(ntfy.home)
+        self._coverage = Coverage(home, config)
+        self._machine = neighbours.machine_id(home)
         self._clock_offset = 0.0
         self._seen: dict[str, None] = {}  # ids, oldest first
         self._in_order = threading.Lock()
@@ -73,6 +76,7 @@ class Listener:
         self._hang_up()
         if self._holds_lease:
             self._coverage.give_up_lease()
+        self._ntfy.close()
 
     def _keep_listening(self) -> None:
         # A request's own stream brings its tap soonest, but costs a request.
@@ -173,7 +177,7 @@ class Listener:
             self._late_poll_at = 0
         self._coverage.note_heard(began)
         self.heard_until = began
-        self._on_text()
+        self._wake()
         if has_missed_some:  # so the stream is dead
             self._hang_up()
         return True
@@ -200,12 +204,17 @@ class Listener:
         if isinstance(heard, NeighboursPush):
             neighbours.note_push(self._ntfy.home, topic, heard.code, heard.server_time)
         elif isinstance(heard, Text):
-            incoming.handle_text(self._ntfy, heard, is_quiet=heard.typed_at < self._quiet_before)
-            self._on_text()
+            incoming.handle_text(
+                self._ntfy.home,
+                self._ntfy.config.channel,
+                heard,
+                is_quiet=heard.typed_at < self._quiet_before,
+            )
+            self._wake()
         elif isinstance(heard, Tap) and heard.owner == self._own_code:
             self._on_tap(heard)
         elif isinstance(heard, Tap):
-            incoming.handle_tap(self._ntfy, heard)
+            incoming.handle_tap(self._ntfy.home, self._ntfy.config.channel, heard)
             if forwards:
                 incoming.forward_tap(self._ntfy.home, heard)
 

@@ -41,7 +41,9 @@ def stay(
                 return answer
             # Streams are scarce, so a session has one only where no daemon listens for it.
             if not (is_connected or heartbeat.daemon_pid(home)):
-                _connect(home, latest, connection)
+                from a4agent_cli.phone.listener import Listener
+
+                connection.enter_context(closing(Listener(home, latest)))
                 is_connected = True
             time.sleep(TICK)
     return None
@@ -66,11 +68,3 @@ def _take_answer(home: Home, config: Config, event: Event, ticket_id: str) -> An
     sessions.note_event(home, Event(event.session, Activity(starts_turn=True)), sessions.get(home, key), None)
     replies.record(home, event.session, text)
     return Answer("reply", text)
-
-
-def _connect(home: Home, config: Config, connection: ExitStack) -> None:
-    from a4agent_cli.phone.listener import Listener
-    from a4agent_cli.phone.ntfy import Ntfy
-
-    ntfy = connection.enter_context(Ntfy(home, config))
-    connection.enter_context(closing(Listener(ntfy)))

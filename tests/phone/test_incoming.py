@@ -4,7 +4,6 @@ import random
 import shutil
 import time
 from contextlib import ExitStack, closing
-from types import SimpleNamespace
 from unittest import mock
 
 import pytest
@@ -173,7 +172,7 @@ def test_text_reaches_only_the_only_candidate_the_one_named_or_the_one_tapped(bo
     rng = random.Random(seed)
     box.configure(enabled=True, topic="t", reply__enabled=True)
     config, world = settings.load(home), World(home, rng)
-    ntfy, seen = SimpleNamespace(home=home, config=config), set()
+    seen = set()
     world.now += 5
     with (
         mock.patch.object(heartbeat, "daemon_pid", return_value=1),
@@ -196,7 +195,9 @@ def test_text_reaches_only_the_only_candidate_the_one_named_or_the_one_tapped(bo
             elif buttons:
                 picked = rng.choice(buttons)
                 for attempt, button in enumerate([picked, *buttons]):
-                    incoming.handle_tap(ntfy, Tap(f"tap{number}-{attempt}", button.body, world.now))
+                    incoming.handle_tap(
+                        home, config.channel, Tap(f"tap{number}-{attempt}", button.body, world.now)
+                    )
                 expected = (
                     world.address(picked.label) if picked.label in world.waiting else f"claude_{picked.label}"
                 )
