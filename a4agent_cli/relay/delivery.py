@@ -92,7 +92,7 @@ def sweep(home: Home) -> None:
                 history.add(home, orphan.entry, "withdrawn", why="its hook was killed")
             if orphan and orphan.pushes:
                 outbox.withdraw(home, orphan.channel, orphan.pushes, is_optional=False)
-    tickets.discard_stray_mail(home)
+    tickets.discard_strays(home)
 
 
 def report_failure(home: Home, config: Config, about: history.Entry, failure: Problem) -> None:

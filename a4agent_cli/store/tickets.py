@@ -5,15 +5,18 @@ that was killed is told from the others at once: it is an orphan.
 """
 
 import os
+import re
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, Literal, NamedTuple
 
 from a4agent_cli.store import history, mail, migrations
 from a4agent_cli.store.files import Locked, is_locked, lock, remove
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.spool import RecordSpool
+
+ID = "[0-9a-f]{16}"
 
 
 class Ticket(NamedTuple):
@@ -76,11 +79,18 @@ def ids(home: Home) -> list[str]:
     return _spool(home).files.names()
 
 
-def discard_stray_mail(home: Home) -> None:
-    """Letters that came just as their ticket was closed."""
-    addresses = {letter.to for letter in mail.letters(home) if letter.kind in ("tap", "more")}
-    for address in addresses - set(ids(home)):
-        mail.discard(home, address)
+def discard_strays(home: Home) -> None:
+    """A letter, or a look at a lock, that came just as its ticket was closed has left a file behind."""
+    letters = (letter for letter in mail.letters(home) if letter.kind != "receipt")
+    addressed = {letter.to for letter in letters if re.fullmatch(ID, letter.to)}
+    for ticket_id in addressed - set(ids(home)):
+        mail.discard(home, ticket_id)
+    with suppress(FileNotFoundError):
+        for file in list(os.scandir(home.file("locks"))):
+            ticket_id = file.name.removesuffix(".lock")
+            is_stray = re.fullmatch(ID, ticket_id) and not os.path.exists(_spool(home).files.path(ticket_id))
+            if is_stray and time.time() - file.stat().st_mtime > 10:  # a new lock comes before its ticket
+                remove(file.path)
 
 
 @contextmanager
