@@ -1,7 +1,7 @@
 """Puts an event into words: the three lines that both channels show, and the detail for the phone."""
 
 import os
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from a4agent_cli.events import (
     Activity,
@@ -17,6 +17,7 @@ from a4agent_cli.events import (
     Session,
 )
 from a4agent_cli.notice import places
+from a4agent_cli.notice.calls import Call
 from a4agent_cli.notice.masking import Masker
 from a4agent_cli.notice.text import (
     ELLIPSIS,
@@ -24,13 +25,13 @@ from a4agent_cli.notice.text import (
     first_words,
     headline,
     last_words,
+    masked_line,
     one_line,
+    paragraphs,
+    safe_start,
     visible,
 )
 from a4agent_cli.notice.words import Words
-
-if TYPE_CHECKING:
-    from a4agent_cli.notice.changes import FileChange
 
 # In characters
 LONGEST = 20_000  # more than any run of pushes can carry
@@ -75,14 +76,9 @@ class Notice:
         self._event = event
         self._what: Notable = event.what
         self._say = say
-        self._project = places.project_of(event.session)
-        self._folder = event.session.cwd  # where a call would run
-        if isinstance(event.what, Permission) and event.what.folder:
-            self._folder = places.resolve(event.what.folder, event.session.cwd)
-        self._files = self._file_changes()
         self._masker = _masker_for(event.session)
+        self._call = Call(event.what, event.session, say) if isinstance(event.what, Permission) else None
         self._learn_secrets(LONGEST)
-        self._action = self._action_of(event.what) if isinstance(event.what, Permission) else ""
 
         self.kind = _kind_of(event.what)  # for the history, and so never translated
         self.heading = Heading(
@@ -96,7 +92,7 @@ class Notice:
     def detail(self) -> Detail:
         what = self._what
         if isinstance(what, Permission):
-            return self._permission(what, LONGEST)
+            return self._permission(LONGEST)
         if isinstance(what, Question):
             text, dropped = self._start(paragraphs(*map(_query_text, what.queries)), LONGEST)
             return Detail("request", rest=text, dropped=dropped)
@@ -133,7 +129,7 @@ class Notice:
 
     def line(self, text: str, room: int) -> str:
         """Any other text about this event, such as an option's label or the answer, on one line."""
-        return _line(self._masker, text, room)
+        return masked_line(self._masker, text, room)
 
     def full_text(self) -> str:
         """What `more` sends: the agent's last words, and the detail with nothing cut that fits."""
@@ -143,7 +139,7 @@ class Notice:
         self._masker.learn(said_before)
         self._learn_secrets(room)
         if isinstance(what, Permission):
-            detail = self._permission(what, room, with_context=True)
+            detail = self._permission(room, with_context=True)
             text, dropped = detail.text(), detail.dropped
         elif isinstance(what, Question):
             text, dropped = self._start(paragraphs(*map(_query_text, what.queries)), room)
@@ -159,7 +155,8 @@ class Notice:
         """What the gist is taken from."""
         what = self._what
         if isinstance(what, Permission):
-            return self._action
+            assert self._call
+            return self._call.action
         if isinstance(what, Question):
             return _position(what, 0) + _prose(what.queries[0].text)
         if isinstance(what, Finished):
@@ -179,12 +176,10 @@ class Notice:
             return kind + SEPARATOR + text
 
         # A phone cuts the end of the line, so the warning goes first.
-        start = one_line(
-            text.partition("\n")[0] if self._has_own_first_line() else text[:400], GIST_ROOM // 2
-        )
-        start = start.rstrip(f" {ELLIPSIS}") + ELLIPSIS
-        if len(self._files) > 1:
-            gist = self._say("gist_files", count=len(self._files), start=start)
+        opening = text.partition("\n")[0] if self._has_own_first_line() else text
+        start = one_line(opening, GIST_ROOM // 2).rstrip(f" {ELLIPSIS}") + ELLIPSIS
+        if isinstance(self._what, Permission) and len(self._what.changes) > 1:
+            gist = self._say("gist_files", count=len(self._what.changes), start=start)
         elif "\n" in subject:
             gist = self._say("gist_lines", count=subject.count("\n") + 1, start=start)
         else:
@@ -217,59 +212,23 @@ class Notice:
     def _summary(self) -> str:
         what = self._what
         if isinstance(what, Permission):
-            action = self.line(self._action, 500)
+            action = self.line(self._subject(), 500)
             return f"{self.line(what.tool, 40)}: {action}" if what.command else action
         if isinstance(what, Question):
             return self.line(" / ".join(query.text for query in what.queries), 300)
         return self.line(what.text, 200)
 
-    # A call
+    # What is approved
 
-    def _file_changes(self) -> "list[FileChange]":
-        if not (isinstance(self._what, Permission) and self._what.changes):
-            return []
-        from a4agent_cli.notice.changes import FileChange
-
-        return [FileChange(change, self._folder, self._project) for change in self._what.changes]
-
-    def _action_of(self, call: Permission) -> str:
-        """All that must be seen before a call is approved. Not yet masked."""
-        lines = [call.command, *(file.heading(self._say) for file in self._files)]
-        if call.path:
-            lines.append(f"{call.tool} {places.shown(call.path, self._folder, self._project)}")
-        if not any(lines):
-            separator = "\n" if "\n" in call.arguments else " "
-            return f"{call.tool}{separator}{call.arguments}".strip()
-        lines.append(call.arguments)
-        folder = places.resolve(".", self._folder)
-        if call.command and self._folder and places.within(folder, self._project) is None:
-            lines.append(self._say("outside_project", folder=folder))
-        return "\n".join(filter(None, lines))
-
-    def _permission(self, call: Permission, length: int, *, with_context: bool = False) -> Detail:
-        shown = self._to_approve(self._action, length)
-        is_known = any((call.command, call.path, call.changes, call.arguments))
-        notes = [shown.rest]
-        subfolder = places.within(places.resolve(".", self._folder), self._project)
-        if call.command and subfolder not in (None, "."):
-            notes.append(self._say("in_folder", folder=self.line(subfolder or "", 300)))
-        reason, dropped = self._start(" ".join(call.reason.split()), LONGEST_LINE)
-        if reason:
-            notes.append(self._say("reason", reason=reason))
-
-        diffs = []
-        share = _share_of_each_file(call, length)
-        for file in self._files:
-            lines, missing = file.masked_lines(self._masker, share)
-            diffs.append((f"{self.line(file.path, 300)}:" if len(self._files) > 1 else "", lines))
-            dropped += missing
-        note = "\n".join(filter(None, notes))
-        added_first = paragraphs(note, _diff_text(diffs, "+"), _diff_text(diffs, "-"))
+    def _permission(self, length: int, *, with_context: bool = False) -> Detail:
+        assert self._call
+        shown = self._to_approve(self._call.action, length)
+        rest = self._call.rest(self._masker, length, with_context=with_context)
         return shown._replace(
-            rest=paragraphs(note, _diff_text(diffs, "+- " if with_context else "+-")),
-            rest_if_cut=added_first if diffs else "",
-            dropped=shown.dropped + dropped,
-            is_whole=shown.is_whole and is_known,
+            rest=paragraphs(shown.rest, rest.text),
+            rest_if_cut=paragraphs(shown.rest, rest.added_first) if rest.added_first else "",
+            dropped=shown.dropped + rest.dropped,
+            is_whole=shown.is_whole and self._call.is_known,
         )
 
     def _to_approve(self, action: str, length: int) -> Detail:
@@ -291,22 +250,20 @@ class Notice:
         texts = [self._event.session.title]
         if isinstance(what, Permission):
             texts += [what.command, what.arguments, what.reason]
-            share = _share_of_each_file(what, length)
-            for file in self._files:
-                file.teach(self._masker, share)
         elif isinstance(what, Question):
             texts += [text for query in what.queries for text in (query.text, *map(" ".join, query.options))]
         else:
             texts += [what.text, last_words(what.text, length) if len(what.text) > length else ""]
         for text in texts:
             self._masker.learn(first_words(text, length))
+        if self._call:
+            self._call.teach(self._masker, length)
 
     def _safe(self, text: str) -> str:
         return visible(self._masker.mask(text))
 
     def _start(self, text: str, length: int) -> tuple[str, int]:
-        kept = first_words(text, length)
-        return self._safe(kept), len(text) - len(kept)
+        return safe_start(self._masker, text, length)
 
     def _end(self, text: str, length: int) -> tuple[str, int]:
         kept = last_words(text, length)
@@ -334,16 +291,8 @@ def host() -> str:
     return headline(socket.gethostname().partition(".")[0], 30)
 
 
-def paragraphs(*texts: str) -> str:
-    return "\n\n".join(filter(None, texts))
-
-
 def _masker_for(session: Session) -> Masker:
     return Masker((session.root, session.cwd))
-
-
-def _line(masker: Masker, text: str, room: int) -> str:
-    return one_line(masker.mask(first_words(text, LONGEST_LINE)), room)
 
 
 def _title(session: Session, masker: Masker, has_twin: bool) -> str:
@@ -351,28 +300,14 @@ def _title(session: Session, masker: Masker, has_twin: bool) -> str:
     name = session.name.strip() or session.title.strip() or folder or session.app
     difference = (places.branch_of(session) or folder) if has_twin else ""
     if difference in ("", name):
-        return _line(masker, name, 100)
-    return _line(masker, name, 70) + SEPARATOR + _line(masker, difference, 40)
+        return masked_line(masker, name, 100)
+    return masked_line(masker, name, 70) + SEPARATOR + masked_line(masker, difference, 40)
 
 
 def _kind_of(what: Notable) -> str:
     if isinstance(what, Finished):
         return what.outcome
     return "question" if isinstance(what, Confirmation) else type(what).__name__.lower()
-
-
-def _share_of_each_file(call: Permission, length: int) -> int:
-    total = sum(len(change.diff) for change in call.changes)
-    return length if total <= length else length // len(call.changes)
-
-
-def _diff_text(diffs: list[tuple[str, list[str]]], signs: str) -> str:
-    """The lines with these signs, each file's under its label."""
-    files = []
-    for label, lines in diffs:
-        if chosen := [line for line in lines if line[0] in signs]:
-            files.append("\n".join([label, *chosen] if label else chosen))
-    return visible(paragraphs(*files))
 
 
 def _position(question: Question, index: int) -> str:

@@ -40,7 +40,7 @@ class FileChange:
         if not self._is_secret:
             masker.learn("\n".join(line[1:] for line in lines))
             return
-        from a4agent_cli.notice.secret_names import is_harmless
+        from a4agent_cli.notice.secret_candidates import is_harmless
 
         for line in lines:
             _, value = key_and_value(line[1:])
@@ -69,6 +69,8 @@ class FileChange:
         return lines, len(self._change.diff) - len(diff)
 
     def _replaced(self, say: Words) -> str:
+        if places.is_on_network(self._resolved):
+            return ""
         if not os.path.exists(self._resolved):
             is_on_this_machine = os.path.isdir(self._folder) and os.path.isabs(self._resolved)
             return say("new_file") if is_on_this_machine else ""

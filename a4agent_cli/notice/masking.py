@@ -10,7 +10,7 @@ from a4agent_cli.notice.secret_values import KnownValues
 
 MASK = "***"
 SHORTEST_KEY = 12
-# No rule in secret_names applies to a text without one of these.
+# No rule in secret_names or secret_logins applies to a text without one of these.
 NAME_HINTS = (
     *("pass", "pw", "secret", "token", "cred", "auth", "bearer", "key", "_pat", "pat=", "psk", "cookie"),
     *("session", "sig", "salt", "mnemonic", "密", "令", "://", "curl", "mysql", "mariadb", "mongo", "redis-"),
@@ -54,9 +54,9 @@ class Masker:
         doubtful: list[Span] = []
         lowered = text.lower()
         if any(hint in lowered for hint in NAME_HINTS):
-            from a4agent_cli.notice import secret_names
+            from a4agent_cli.notice import secret_logins, secret_names
 
-            for start, end, is_doubtful in secret_names.find(text):
+            for start, end, is_doubtful in (*secret_names.find(text), *secret_logins.find(text)):
                 (doubtful if is_doubtful else credentials).append((start, end))
                 self.known.add(text[start:end].rstrip("!?"))  # which may only end the sentence
         return credentials, doubtful

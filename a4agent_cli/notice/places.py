@@ -18,10 +18,16 @@ def resolve(path: str, folder: str) -> str:
     """Where a path leads from `folder`, through `..` and links."""
     if not folder or path.startswith("~"):
         return path
+    joined = os.path.join(folder, path)
     try:
-        return os.path.realpath(os.path.join(folder, path))
+        return os.path.normpath(joined) if is_on_network(joined) else os.path.realpath(joined)
     except (OSError, ValueError):
         return path
+
+
+def is_on_network(path: str) -> bool:
+    """Merely looking at such a path makes Windows log in to its host, before anyone has approved that."""
+    return path.replace("\\", "/").startswith("//")
 
 
 def within(resolved: str, project: str) -> str | None:

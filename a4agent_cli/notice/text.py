@@ -1,6 +1,6 @@
 """Makes an agent's text safe to show, and cuts it to size."""
 
-from a4agent_cli.notice.masking import mask
+from a4agent_cli.notice.masking import Masker, mask
 
 ELLIPSIS = "…"
 LONGEST_LINE = 2000  # characters that are read for a text on one line
@@ -22,7 +22,21 @@ def visible(text: str) -> str:
 
 def headline(text: str, room: int) -> str:
     """One safe line that weighs at most `room`."""
-    return one_line(mask(first_words(text, LONGEST_LINE)), room)
+    return masked_line(Masker(), text, room)
+
+
+def masked_line(masker: Masker, text: str, room: int) -> str:
+    return one_line(masker.mask(first_words(text, LONGEST_LINE)), room)
+
+
+def safe_start(masker: Masker, text: str, length: int) -> tuple[str, int]:
+    """The safe form of about `length` characters, and the count of those that are left out."""
+    kept = first_words(text, length)
+    return visible(masker.mask(kept)), len(text) - len(kept)
+
+
+def paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
 
 
 def one_line(masked: str, room: int) -> str:

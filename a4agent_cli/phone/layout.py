@@ -3,8 +3,16 @@
 import json
 
 from a4agent_cli.errors import Problem
-from a4agent_cli.notice import SEPARATOR, Detail, Heading, paragraphs
-from a4agent_cli.notice.text import BREAKS, ELLIPSIS, head_at_break, shorten, tail_at_break, weight
+from a4agent_cli.notice import SEPARATOR, Detail, Heading
+from a4agent_cli.notice.text import (
+    BREAKS,
+    ELLIPSIS,
+    head_at_break,
+    paragraphs,
+    shorten,
+    tail_at_break,
+    weight,
+)
 from a4agent_cli.notice.words import Words
 from a4agent_cli.phone.pushes import BUTTONS_PER_PUSH, NORMAL, SILENT, TAG, URGENT, Button, Push, new_sequence
 from a4agent_cli.store.config import Config

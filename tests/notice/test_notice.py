@@ -1,5 +1,6 @@
 """What a notification says: enough to judge from a lock screen, and all that matters."""
 
+import os
 import random
 import re
 import subprocess
@@ -62,10 +63,8 @@ def test_a_short_command_is_the_gist_and_is_not_repeated():
         (bash("set -e\n" + "make\n" * 24 + "make"), "26 lines, open to read: set -e…"),
         (bash("ls" + " " * 40 + "; rm -rf ~"), "52 characters, open to read: ls ; rm -rf ~…"),
         (bash("echo " + "a " * 50), "105 characters, open to read: echo" + " a" * 36 + "…"),
+        (bash("\nls\n"), "ls"),
         (bash("ls", dangerouslyDisableSandbox=True), "2 lines, open to read: ls…"),
-        (edit("/work/shop/src/tax.py", "a\nb", "c"), "Edit src/tax.py (+1 -2)"),
-        (tools.permission("Read", {"file_path": "/work/shop-old/a"}), "Read /work/shop-old/a"),
-        (tools.permission("Read", {"file_path": "src/../../../srv/a"}), "Read /srv/a"),
         (tools.permission("WebSearch", {"query": "vat rates"}), "WebSearch query: vat rates"),
         (Permission("patch", changes=(Change("a", kind="delete"),) * 2), "2 files, open to read: Delete a…"),
         (Permission("patch", changes=(Change("a", moved_to="b"),)), "Edit a → b"),
@@ -94,19 +93,27 @@ def test_a_subagent_is_named():
     assert said(bash("ls"), is_from_subagent=True).heading.app == "Claude Code · subagent"
 
 
-def test_a_command_outside_the_project_shows_its_whole_folder():
-    wandered = SESSION._replace(root="/work/shop", cwd="/srv/production/shop")
-    for words in (said(bash("rm -rf *"), wandered), said(bash("rm -rf *", workdir="/srv/production/shop"))):
-        assert words.detail().whole == "rm -rf *\nOutside the project, in: /srv/production/shop"
+def test_a_path_is_relative_inside_the_project_and_whole_outside_it(box, session):
+    assert gist(edit(box.project / "src/tax.py", "a\nb", "c"), session) == f"Edit src{os.sep}tax.py (+1 -2)"
+    for path in (box.root / "project-old", "src/../../project-old"):
+        words = said(tools.permission("Read", {"file_path": str(path)}), session)
+        assert words.detail().whole == f"Read {box.root / 'project-old'}"
+
+
+def test_a_command_outside_the_project_shows_its_whole_folder(box, session):
+    live = str(box.root / "production/project")
+    wandered = session._replace(cwd=live)
+    for words in (said(bash("rm -rf *"), wandered), said(bash("rm -rf *", workdir=live), session)):
+        assert words.detail().whole == f"rm -rf *\nOutside the project, in: {live}"
         assert "open to read" in words.heading.kind
-    assert "\n\nIn: packages/api\n\n" in message(bash("rm -rf *", workdir="packages/api"))
+    assert "\n\nIn: api\n\n" in message(bash("rm -rf *", workdir="api"), session)
 
 
 @pytest.mark.posix
 def test_a_link_out_of_the_project_shows_where_it_leads(box, session):
     (box.project / "notes.txt").symlink_to(box.root / ".netrc")
     call = write("notes.txt", "plainword")
-    assert gist(call, session).startswith(f"Write {box.root}/.netrc")
+    assert said(call, session).detail().whole.startswith(f"Write {box.root}/.netrc")
     assert "plainword" not in message(call, session)
 
 
@@ -269,4 +276,4 @@ def test_a_plain_request_loads_no_rule_for_secrets(box):
     root = __file__.rpartition("tests")[0]
     loaded = subprocess.check_output([sys.executable, "-c", source], cwd=root, text=True)
     assert "notice.masking" in loaded
-    assert not re.search(r"notice\.(secret_names|secret_looks|secret_files|markdown|changes)", loaded)
+    assert not re.search(r"notice\.(secret_(?!values)|markdown|changes)", loaded)
