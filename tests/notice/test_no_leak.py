@@ -8,6 +8,7 @@ import pytest
 
 from a4agent_cli.engines import tools
 from a4agent_cli.events import Confirmation, Finished, Grant, Message, Option, Plan, Query, Question
+from a4agent_cli.store import log
 from tests.notice.events import BUTTONS, SESSION, fake, layout_of, pushes, said
 from tests.notice.test_masking import NAMED
 from tests.support.sandbox import decision, payload
@@ -89,3 +90,12 @@ def test_no_planted_secret_leaves_a_hook(box, phone, seed):
     seen += [box.entries("notify-queue"), phone.events(), box.json("history"), box.log()]
     assert "./deploy *** ***" in json.dumps(box.json("history"))
     assert [secret for secret in secrets if secret in json.dumps(seen)] == []
+
+
+def test_the_log_holds_no_secret_that_an_error_quotes(box, home):
+    rng = random.Random(0)
+    weak = weak_secret(rng)
+    for template in NAMED:
+        log.failure(home, "hook permission", ValueError(template.format(weak)))
+    assert box.log().count("***") >= len(NAMED)
+    assert weak not in box.log()
