@@ -3,6 +3,7 @@
 import random
 import re
 import string
+import sys
 import time
 
 import pytest
@@ -327,11 +328,14 @@ HOSTILE = [
 ]
 
 
+TICK = 0.016 if sys.platform == "win32" else 0  # of the processor's clock
+
+
 def work_to_mask(text):
     """In processor time, which a busy machine hardly changes."""
     began = time.process_time()
     mask(text)
-    return time.process_time() - began
+    return max(time.process_time() - began, TICK)
 
 
 @pytest.mark.parametrize("seed", range(len(HOSTILE) + 10))
