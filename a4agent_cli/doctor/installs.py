@@ -1,6 +1,10 @@
 """How each engine is joined."""
 
+import base64
+import os
 import re
+import shutil
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,7 +12,7 @@ from a4agent_cli import daemon, engines, other_programs
 from a4agent_cli.doctor.finding import Finding, broken, ok, warning
 from a4agent_cli.engines.protocol import Engine
 from a4agent_cli.errors import Problem
-from a4agent_cli.install import Entry
+from a4agent_cli.install import Entry, Installer
 from a4agent_cli.notice.text import headline
 from a4agent_cli.store import sessions
 from a4agent_cli.store.home import Home
@@ -42,25 +46,31 @@ def examine(home: Home) -> Iterator[Finding]:
 
 
 def _status(home: Home, engine: Engine, last_heard: float | None) -> EngineStatus:
-    installer = engine.installer(home)
     try:
+        installer = engine.installer(home)
         is_joined = any(entry.ours for entry in installer.entries())
-        switch = is_joined and installer.switched_off()
-    except Problem as problem:
+        step = _step_when_joined(home, engine, installer, last_heard) if is_joined else ""
+    except (Problem, OSError) as problem:
         return EngineStatus(engine.id, engine.app, True, False, last_heard, str(problem))
-    if not is_joined:
-        step = _install(engine.id) if engine.is_found() else ""
-    elif switch:
-        step = f"Hooks are off: see {switch} in {installer.path}"
-    elif engine.follower and not daemon.is_running(home):
-        step = "a4agent daemon start"
-    else:
-        step = "" if last_heard else engine.next_step
-    return EngineStatus(engine.id, engine.app, engine.is_found(), is_joined, last_heard, step)
+    is_found = engine.is_found()
+    if is_found and not is_joined:
+        step = _install(engine.id)
+    return EngineStatus(engine.id, engine.app, is_found, is_joined, last_heard, step)
+
+
+def _step_when_joined(home: Home, engine: Engine, installer: Installer, last_heard: float | None) -> str:
+    if switch := installer.switched_off():
+        return f"Hooks are off: see {switch} in {installer.path}"
+    if installer.install(dry_run=True):
+        return f"Update its hooks: {_install(engine.id)}"
+    if engine.follower and not daemon.is_running(home):
+        return "a4agent daemon start"
+    return "" if last_heard else engine.next_step
 
 
 def _examine(home: Home, engine: Engine) -> Finding:
-    installer, install = engine.installer(home), _install(engine.id)
+    installer = engine.installer(home)
+    install = _install(engine.id)
     entries = installer.entries()
     if not (ours := [entry for entry in entries if entry.ours]):
         return broken(engine.id, "found, but not joined", install)
@@ -72,35 +82,59 @@ def _examine(home: Home, engine: Engine) -> Finding:
         )
     if installer.install(dry_run=True):
         return broken(
-            engine.id, "its entries are incomplete, or for another installation or data folder", install
+            engine.id,
+            "its entries are from an earlier version, incomplete, or for another installation",
+            install,
         )
     if engine.diagnose and (fault := engine.diagnose(home)):
         return broken(engine.id, *fault)
     events = {hook.event for hook in engine.hooks if hook.kind in ("permission", "stop")} | {"Notification"}
     for entry in (entry for entry in entries if not entry.ours and entry.event in events):
-        if re.search(OTHER_NOTIFIERS, command := " ".join(entry.argv)):
+        command = " ".join(entry.argv)
+        if re.search(OTHER_NOTIFIERS, command):
             cause = f"another notifier runs on {entry.event} too: {headline(command, 80)}"
             return warning(engine.id, cause, f"To be told only once, remove it from {installer.path}")
     return ok(engine.id, "joined")
 
 
 def _flaw(engine: Engine, ours: list[Entry]) -> str:
-    for program in {tuple(entry.argv[: entry.argv.index("hook")]) for entry in ours if entry.argv}:
+    by_program = {
+        tuple(entry.argv[: entry.argv.index("hook")]): entry for entry in ours if "hook" in entry.argv
+    }
+    for program, entry in by_program.items():
         try:
-            other_programs.output_of(*program, "--version", timeout=30)
+            other_programs.output_of(*_version_command(program, entry), timeout=30)
         except (Problem, OSError):
             return f"the hook's program does not run: {' '.join(program)}"
     for hook in engine.hooks:
-        entries = [entry for entry in ours if entry.event == hook.event]
-        if len(entries) > 1:
+        installed = [entry for entry in ours if entry.event == hook.event and hook.kind in entry.argv]
+        if len(installed) > 1:
             return f"{hook.event} has our hook twice"
-        for key in (key for key in hook.options if key.startswith("timeout")):
-            if any(
-                not isinstance(given := each.options.get(key), int | float) or given < hook.options[key]
-                for each in entries
-            ):
+        timeouts = (key for key in hook.options if key.startswith("timeout"))
+        for key in timeouts:
+            if installed and not _is_at_least(installed[0].options.get(key), hook.options[key]):
                 return f"the {key} of {hook.event} is too short, so the engine would cut the hook off"
     return ""
+
+
+def _is_at_least(value: object, least: float) -> bool:
+    return isinstance(value, int | float) and value >= least
+
+
+def _version_command(program: tuple[str, ...], entry: Entry) -> list[str]:
+    """The entry as its engine would start it, but asking only for our version."""
+    if not entry.line:
+        return [*program, "--version"]
+    before, _, after = entry.line.rpartition(" hook ")
+    line = f"{before} --version hook {after}"
+    if sys.platform != "win32":
+        return ["/bin/sh", "-c", line]
+    git = shutil.which("git")
+    git_bash = git and shutil.which("bash", path=os.path.join(os.path.dirname(os.path.dirname(git)), "bin"))
+    if git_bash and entry.shell == "bash":
+        return [git_bash, "-c", line]
+    encoded = base64.b64encode(line.encode("utf-16-le")).decode()
+    return ["powershell", "-NoProfile", "-NonInteractive", "-EncodedCommand", encoded]
 
 
 def _install(engine_id: str) -> str:

@@ -28,6 +28,8 @@ class Entry(NamedTuple):
     argv: list[str]  # empty if it runs no program
     options: dict[str, Any]
     ours: bool
+    line: str = ""  # where the engine hands it to a shell
+    shell: str = ""  # as for `shell_line`
 
 
 class Installer(Protocol):
