@@ -39,7 +39,7 @@ def is_suitable(python):
 
 
 def make_venv(folder):
-    """One that an unsuitable Python made, or whose Python has gone, is made anew. Returns its programs' folder."""
+    """One whose Python is too old, or has gone, is made anew. Returns the folder of its programs."""
     programs = folder / BIN.name
     if not (is_suitable(programs / "python") and shutil.which("pip", path=programs)):
         is_a_venv = (folder / "pyvenv.cfg").exists()

@@ -4,7 +4,7 @@ import pytest
 @pytest.mark.parametrize(
     ("words", "expected"),
     [
-        ("install-hooks --engine co", ["codex", "codebuddy"]),
+        ("install-hooks --engine co", ["codex", "codebuddy", "copilot"]),
         ("config set hook.plan", ["hook.plan_timeout", "hook.plan_on_timeout"]),
     ],
 )

@@ -6,12 +6,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from a4agent_cli.errors import PushFailed
+from a4agent_cli.store import tickets
 from a4agent_cli.store.config import Config
 from a4agent_cli.store.files import read_record, remove, write_record
 from a4agent_cli.store.home import Home
 
 FILE = "backoff.json"
 LIMITED_FOR = 600  # seconds after a 429 in which requests count as scarce
+LONGEST_TURN = 120
 
 
 class Backoff(NamedTuple):
@@ -38,6 +40,15 @@ def are_requests_scarce(home: Home, config: Config) -> bool:
     """Has the server's request limiter refused us lately?"""
     backoff = read_record(home.file(FILE), Backoff)
     return backoff.account == account_of(config) and time.time() < backoff.until + LIMITED_FOR
+
+
+def must_give_way(home: Home, config: Config, waiting_since: float) -> bool:
+    """While requests are scarce, the push that has waited longest gets the next one."""
+    if not are_requests_scarce(home, config):
+        return False
+    unsent = (ticket for ticket in tickets.requests(home) if ticket.asked_at and not ticket.pushed_at)
+    # One that has been trying for very long may be suspended, or on a link of its own.
+    return any(time.time() - LONGEST_TURN < ticket.asked_at < waiting_since for ticket in unsent)
 
 
 def clear(home: Home) -> None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from a4agent_cli.errors import PushFailed, QuotaLow
 from a4agent_cli.notice.words import Words
 from a4agent_cli.pending import PendingRequest, Submission
-from a4agent_cli.phone import incoming, outbox, sending, subjects
+from a4agent_cli.phone import backoff, incoming, outbox, sending, subjects
 from a4agent_cli.phone.buttons import RequestPushes
 from a4agent_cli.phone.layout import Layout
 from a4agent_cli.phone.listener import Listener
@@ -50,6 +50,9 @@ class StepSender:
     def _keep_trying(self) -> None:
         pause = FIRST_PAUSE
         while not self.cancelled.is_set():
+            if backoff.must_give_way(self._ntfy.home, self._ntfy.config, self.began):
+                self.cancelled.wait(FIRST_PAUSE)
+                continue
             try:
                 self._try()
             except PushFailed as failure:
@@ -57,15 +60,21 @@ class StepSender:
                 self._wake.put(None)
                 if not failure.may_pass:
                     return
-                least = CACHE_DELAY if self.transmission.is_unconfirmed else 0
-                least = QUOTA_PAUSE if isinstance(failure, QuotaLow) else least
-                self.cancelled.wait(max(pause * random.uniform(0.5, 1), least))
+                self.cancelled.wait(self._pause_after(failure, pause))
                 pause = min(pause * 2, LONGEST_PAUSE)
             else:
                 self.failure = None
                 self.confirmed_at = time.time()
                 self._wake.put(None)
                 return
+
+    def _pause_after(self, failure: PushFailed, usual: float) -> float:
+        if isinstance(failure, QuotaLow):
+            return QUOTA_PAUSE
+        if failure.status == 429:  # the back-off that all processes share sets the pace
+            return FIRST_PAUSE
+        least = CACHE_DELAY if self.transmission.is_unconfirmed else 0
+        return max(usual * random.uniform(0.5, 1), least)
 
     def _try(self) -> None:
         transmission = self.transmission

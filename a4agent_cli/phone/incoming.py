@@ -10,6 +10,7 @@ from a4agent_cli.errors import PushFailed
 from a4agent_cli.notice.text import headline
 from a4agent_cli.notice.words import Words
 from a4agent_cli.phone import layout, messages, offers, outbox, replies, routing, subjects, targets
+from a4agent_cli.phone.coverage import LOOK_BACK
 from a4agent_cli.phone.messages import Tap, Text
 from a4agent_cli.phone.pushes import BUTTONS_PER_PUSH, SILENT, URGENT, new_secret
 from a4agent_cli.phone.routing import RECENT, AskWhich, Command, Deliver, Refusal, Target
@@ -28,13 +29,15 @@ CACHE_LIFETIME = 12 * 3600
 MOST_CANDIDATES = 12
 
 
-def handle_text(home: Home, channel: tuple[str, str], text: Text, *, is_quiet: bool = False) -> None:
-    """`is_quiet` leaves a refusal unsaid."""
+def handle_text(
+    home: Home, channel: tuple[str, str], text: Text, *, is_quiet: bool, has_missed_nothing: bool
+) -> None:
+    """`is_quiet` leaves a refusal unsaid. `has_missed_nothing`: the last hour has been heard up to it."""
     with _once(home, text.id) as is_first:
         config = settings.load(home)
         if not is_first or config.channel != channel:
             return
-        _search_for_neighbours(home, config, text)
+        _search_for_neighbours(home, config, text, has_missed_nothing)
         if routing.command_in(text.body) == "stop":  # only the engines know for sure who is working
             letter = Letter(
                 "text",
@@ -112,12 +115,16 @@ def _once(home: Home, message_id: str) -> Iterator[bool]:
             write_json(path, {"ids": [*handled, message_id][-IDS_KEPT:]})
 
 
-def _search_for_neighbours(home: Home, config: Config, text: Text) -> None:
+def _search_for_neighbours(home: Home, config: Config, text: Text, has_missed_nothing: bool) -> None:
     """Another machine may have pushed before we began to listen."""
     from a4agent_cli.phone.ntfy import Ntfy
 
     searched_until = neighbours.on_topic(home, config.topic).searched_until
-    if searched_until > text.typed_at - routing.READING_TIME:
+    unsearched = text.typed_at - searched_until
+    if unsearched < routing.READING_TIME:
+        return
+    if has_missed_nothing and time.time() - searched_until < LOOK_BACK:
+        neighbours.note_search(home, config.topic, text.typed_at)
         return
     began = time.time()
     try:

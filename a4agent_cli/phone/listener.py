@@ -123,7 +123,8 @@ class Listener:
                 offset = opened_at - event["time"]
                 self._clock_offset = offset if abs(offset) > 2 else 0  # the server counts whole seconds
                 if is_for_all or opened_at - self._began > LATE_POLL:
-                    self._late_poll_at = opened_at + LATE_POLL
+                    is_scarce = backoff.are_requests_scarce(self._ntfy.home, self._ntfy.config)
+                    self._late_poll_at = opened_at + (SILENCE if is_scarce else LATE_POLL)
                 continue
             self._handle(event, forwards=is_for_all, is_live=time.time() - opened_at > 0.2)
             if is_for_all:
@@ -209,6 +210,7 @@ class Listener:
                 self._ntfy.config.channel,
                 heard,
                 is_quiet=heard.typed_at < self._quiet_before,
+                has_missed_nothing=forwards,
             )
             self._wake()
         elif isinstance(heard, Tap) and heard.owner == self._own_code:

@@ -133,9 +133,13 @@ class OutboxWorker:
         withdrawals = [each for each in outbox.withdrawals(self._home).items() if each[1].due <= time.time()]
         if not (due or withdrawals):
             return
+        from a4agent_cli.phone import backoff
         from a4agent_cli.phone.ntfy import Ntfy
 
-        with Ntfy(self._home, settings.load(self._home)) as ntfy:
+        config = settings.load(self._home)
+        if backoff.must_give_way(self._home, config, time.time()):  # an agent waits on a request
+            return
+        with Ntfy(self._home, config) as ntfy:
             went_well = all(self._send(ntfy, *each) for each in due) and all(
                 self._withdraw(ntfy, *each) for each in withdrawals
             )

@@ -62,7 +62,7 @@ class Sandbox:
     def spawn(self, argv, *, env=None, **options):
         """Start any program as this user. It is ended with the sandbox."""
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        options = {"cwd": self.project, "encoding": "utf-8", **pipes, **options}
+        options = {"cwd": self.project, "encoding": "utf-8", "errors": "replace", **pipes, **options}
         process = subprocess.Popen([str(word) for word in argv], env=self.env | (env or {}), **options)
         self._started.append(process)
         return process
