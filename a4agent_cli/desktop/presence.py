@@ -46,9 +46,14 @@ def idle_seconds(home: Home, location: Location, away_after: float = system.FOR_
     keyboards = own | locations.known(home)
     terminals = {each for each in keyboards if each.tmux or each.terminal}
     in_terminal = _least(_ask(terminal.idle_seconds, each) for each in terminals)
-    at_desk = _least(_idle_at_desk(home, each, in_terminal, away_after) for each in keyboards - terminals)
-    if at_desk is not None:
-        return at_desk
+    at_screens: dict[tuple[str, str], float] = {}
+    for each in keyboards - terminals:
+        if (idle := _idle_at_desk(home, each, in_terminal, away_after)) is not None:
+            # Of the processes on one screen, only some may have the variables that lead to its lock.
+            screen = (each.display, each.wayland)
+            at_screens[screen] = max(idle, at_screens.get(screen, 0))
+    if at_screens:
+        return min(at_screens.values())
     is_unseen = location.wayland and not location.tmux and os.path.exists(location.wayland)
     if is_unseen and in_terminal is not None and in_terminal >= away_after:
         return None  # a quiet terminal elsewhere does not show that they have left this desktop

@@ -56,7 +56,8 @@ def drain(home: Home) -> Iterator[Banner | str]:
 
 
 def _replace(home: Home, banner_id: str, entry: Json | None) -> None:
-    queue, suffix = _queue(home), f"-{banner_id}"
+    queue = _queue(home)
+    suffix = f"-{banner_id}"
     try:
         unshown = [name for name in queue.names(suffix=suffix) if queue.remove(name)]
         if entry or not unshown:

@@ -22,8 +22,3 @@ def current() -> str:
 def load(module: Literal["autostart", "banners", "presence"]) -> Any:
     """Each system's package has these three modules, and only this system's can be imported."""
     return importlib.import_module(f"{__package__}.{current()}.{module}")
-
-
-def from_environment(**variables: str) -> dict[str, str]:
-    """The values of those variables that are set, each under its keyword."""
-    return {key: value for key, name in variables.items() if (value := os.environ.get(name))}

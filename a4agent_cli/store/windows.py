@@ -51,14 +51,16 @@ def unprotect(blob: bytes) -> bytes:
 
 
 def _transform(function: Any, data: bytes) -> bytes:
-    given, result = _Blob(len(data), ctypes.cast(ctypes.c_char_p(data), c_void_p)), _Blob()
+    given = _Blob(len(data), ctypes.cast(ctypes.c_char_p(data), c_void_p))
+    result = _Blob()
     _check(function(byref(given), None, None, None, None, NO_UI, byref(result)))
     with _system_memory(result.data) as memory:
         return ctypes.string_at(memory, result.size)
 
 
 def _user_sid() -> str:
-    token, this_process = HANDLE(), HANDLE(-1)
+    token = HANDLE()
+    this_process = HANDLE(-1)
     user = (c_void_p * 32)()  # a pointer to the SID, then room for the SID itself
     _check(_advapi32.OpenProcessToken(this_process, TOKEN_QUERY, byref(token)))
     try:

@@ -185,8 +185,9 @@ def _ending(task: Task, interruption: Outcome | None, status: int, output: Outpu
 
     outcome = interruption or _judge(task, status, output)
     exit_code = EXIT_CODES.get(outcome, status or int(outcome == "failed"))
-    if text := output.report.error if outcome == "failed" else output.report.said:
-        return Finished(outcome, text), exit_code
+    words = output.report.error if outcome == "failed" else output.report.said
+    if words:
+        return Finished(outcome, words), exit_code
     exit_note = f"\nExit code {status}" if outcome == "failed" and status else ""
     return Finished(outcome, output.tail() + exit_note, is_log=True), exit_code
 

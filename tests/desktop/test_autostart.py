@@ -110,3 +110,11 @@ def test_launchd_restarts_only_a_daemon_that_failed(box, home, monkeypatch):
     assert agent["ProgramArguments"] == ARGV
     assert agent["EnvironmentVariables"] == {"PATH": str(box.bin), "A4AGENT_HOME": str(box.data)}
     assert (agent["RunAtLoad"], agent["KeepAlive"]) == (True, {"SuccessfulExit": False})
+
+
+@pytest.mark.linux
+def test_an_obstacle_is_named_before_anything_is_tried(home):
+    assert "~/.profile" in autostart.obstacle(home, ["a4agent"])
+    os.environ["DISPLAY"] = ":7"
+    assert autostart.obstacle(home, ["a4agent"]) == ""
+    assert not autostart.is_enabled(home)

@@ -130,6 +130,7 @@ def test_a_locked_screen_is_away_whatever_the_keyboard_does(box, maker):
     assert idle() < math.inf
     locked = True
     assert idle() == math.inf
+    assert presence.idle_seconds(Home(), presence.locate()._replace(bus="")) == math.inf
 
 
 def test_logind_tells_of_a_lock_where_no_screen_saver_does(box):

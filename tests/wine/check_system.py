@@ -85,6 +85,8 @@ def test_the_run_key_names_a_python_without_a_console(home, own_profile):
 
 
 def test_a_command_too_long_for_the_run_key_is_refused(home, own_profile):
+    assert "shell:startup" in autostart.obstacle(home, [sys.executable, "x" * 260])
+    assert autostart.obstacle(home, [sys.executable]) == ""
     with pytest.raises(Problem, match="shell:startup"):
         autostart.enable(home, [sys.executable, "x" * 260])
 

@@ -34,25 +34,27 @@ NoDisplay=true
 """
 
 
+def obstacle(argv: list[str]) -> str:
+    if _has_systemd() or _screen():
+        return ""
+    return (
+        "There is neither a systemd user manager nor a desktop to start the daemon at login. "
+        "Add `a4agent daemon start` to ~/.profile."
+    )
+
+
 def enable(name: str, argv: list[str], environment: dict[str, str]) -> str:
-    screen = system.from_environment(DISPLAY="DISPLAY", WAYLAND_DISPLAY="WAYLAND_DISPLAY")
-    if "SSH_CONNECTION" in os.environ or system.current() == "wsl":  # a display, but no desktop of ours
-        screen = {}
+    screen = _screen()
     if _has_systemd():
         if screen and _systemctl("is-active", DESKTOP_TARGET):
             _write_unit(name, _with(environment, argv), DESKTOP_TARGET)
         else:  # such a desktop may not tell systemd of its display
             _write_unit(name, _with(environment | screen, argv), LOGIN_TARGET)
         return "systemd user unit" + ("" if screen else "; `loginctl enable-linger` keeps it up after logout")
-    if screen:
-        disable(name)
-        command = " ".join(map(_desktop_entry_word, _with(environment, argv)))
-        _write(_desktop_entry(name), DESKTOP_ENTRY.format(command=command))
-        return "XDG autostart entry"
-    raise Problem(
-        "There is neither a systemd user manager nor a desktop to start the daemon at login. "
-        "Add `a4agent daemon start` to ~/.profile."
-    )
+    disable(name)
+    command = " ".join(map(_desktop_entry_word, _with(environment, argv)))
+    _write(_desktop_entry(name), DESKTOP_ENTRY.format(command=command))
+    return "XDG autostart entry"
 
 
 def disable(name: str) -> bool:
@@ -64,6 +66,13 @@ def disable(name: str) -> bool:
 
 def is_enabled(name: str) -> bool:
     return any(map(os.path.exists, _starters(name)))
+
+
+def _screen() -> dict[str, str]:
+    """The variables that name this desktop's display."""
+    if "SSH_CONNECTION" in os.environ or system.current() == "wsl":  # a display, but no desktop of ours
+        return {}
+    return {name: os.environ[name] for name in ("DISPLAY", "WAYLAND_DISPLAY") if os.environ.get(name)}
 
 
 def _write_unit(name: str, argv: list[str], target: str) -> None:

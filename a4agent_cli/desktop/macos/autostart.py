@@ -6,6 +6,10 @@ import plistlib
 from a4agent_cli.store.files import remove, write_atomic
 
 
+def obstacle(argv: list[str]) -> str:
+    return ""
+
+
 def enable(name: str, argv: list[str], environment: dict[str, str]) -> str:
     agent = {
         "Label": name,

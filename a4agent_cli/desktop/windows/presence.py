@@ -29,7 +29,8 @@ def idle_seconds(location: Location) -> float | None:
 
 
 def is_locked(location: Location) -> bool:
-    sessions, info = ctypes.windll.wtsapi32, ctypes.POINTER(LONG)()
+    sessions = ctypes.windll.wtsapi32
+    info = ctypes.POINTER(LONG)()
     if not sessions.WTSQuerySessionInformationW(
         None, THIS_SESSION, SESSION_INFO_EX, byref(info), byref(DWORD())
     ):

@@ -17,6 +17,7 @@ from a4agent_cli.errors import Problem
 assert sys.platform == "win32"
 
 THIS_PROCESS_TOKEN = HANDLE(-4)
+BORROWED_PROFILE = "USERPROFILE is not this account's own folder. Run this again without changing it."
 
 
 def is_ours() -> bool:
@@ -36,7 +37,7 @@ def has(key: str, name: str) -> bool:
 
 def write(key: str, name: str, value: str) -> None:
     if not is_ours():
-        raise Problem("USERPROFILE is not this account's own folder. Run this again without changing it.")
+        raise Problem(BORROWED_PROFILE)
     with winreg.CreateKey(winreg.HKEY_CURRENT_USER, key) as opened:
         winreg.SetValueEx(opened, name, 0, winreg.REG_SZ, value)
 
