@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from a4agent_cli import engines, hook
+from a4agent_cli.relay import staying
 from a4agent_cli.store.files import lock
 from tests.support.sandbox import PAYLOADS, bash, decision, payload
 from tests.support.waiting import free_port, until
@@ -157,6 +158,7 @@ def test_no_payload_makes_a_hook_fail_or_print_anything(box, phone, engine):
             sys.stdout = sys.stderr = output.open("w")
             for stream in (1, 2):
                 os.dup2(sys.stdout.fileno(), stream)
+            staying.stay = lambda *_, once_listening=lambda: None: once_listening()  # or it would, for hours
             hook.main([kind, "--engine", engine])
         with suppress(psutil.NoSuchProcess):
             assert psutil.Process(pid).wait(20) == 0, stdin.read_text()
