@@ -12,7 +12,7 @@ from typing import Any, NoReturn, TextIO
 
 from a4agent_cli import engines, this_process
 from a4agent_cli.engines.protocol import Detach, Follow, StderrReply
-from a4agent_cli.errors import Problem, PushFailed
+from a4agent_cli.errors import Problem
 from a4agent_cli.events import Event, Finished
 from a4agent_cli.records import Json
 from a4agent_cli.relay import relay
@@ -33,8 +33,6 @@ def main(arguments: list[str]) -> NoReturn:
         home = Home(options.get("--home"))
         try:
             status = _run(home, kind, options)
-        except PushFailed:
-            pass  # logged where it happened
         except Exception as error:
             log.failure(home, f"hook {kind}", error)
     finally:

@@ -2,7 +2,6 @@
 
 import os
 import time
-from contextlib import suppress
 
 from a4agent_cli.relay.delivery import OutboxWorker
 from a4agent_cli.store import heartbeat, log, mail
@@ -29,13 +28,7 @@ def main(folder: str) -> None:
 
 def is_at_work(home: Home) -> bool:
     """Or about to be."""
-    return is_running(home) or _has_work(home, OutboxWorker(home))
-
-
-def is_running(home: Home) -> bool:
-    with suppress(OSError):
-        return is_locked(home.file(LOCK))
-    return False
+    return is_locked(home.file(LOCK)) or _has_work(home, OutboxWorker(home))
 
 
 def _work(home: Home, outbox: OutboxWorker) -> None:

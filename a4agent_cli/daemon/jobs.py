@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from a4agent_cli import engines
-from a4agent_cli.daemon import background, phone_commands
+from a4agent_cli.daemon import phone_commands
 from a4agent_cli.daemon.awake import Awake
 from a4agent_cli.daemon.following import Following
 from a4agent_cli.daemon.job import Job
@@ -54,8 +54,7 @@ class Outbox(Job):
         self._worker = delivery.OutboxWorker(home)
 
     def tick(self) -> None:
-        if not background.is_running(self.home):  # it finishes its push, and then leaves the rest to us
-            self._worker.tick()
+        self._worker.tick()
 
     def close(self) -> None:
         self.tick()  # a hook may have handed something over just now

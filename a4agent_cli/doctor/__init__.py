@@ -56,9 +56,8 @@ def _daemon(home: Home, config: settings.Config) -> Finding:
             )
         return warning("daemon", "not running: no banners, and the machine may sleep", "a4agent daemon start")
     if not autostart.is_enabled(home):
-        return warning(
-            "daemon", "running, but it won't be after the next login", "a4agent daemon autostart on"
-        )
+        fix = autostart.obstacle(home, daemon.command_line(home)) or "a4agent daemon autostart on"
+        return warning("daemon", "running, but it won't be after the next login", fix)
     return ok("daemon", "running, and starts at login")
 
 

@@ -43,8 +43,8 @@ ANSWER_WORDS = {
     ),
     "pick_first": ("Tap at least one option before Done.", "请先点选至少一个选项。"),
     "gone": (
-        "Not delivered: {code} is not waiting for an answer. Start your text with the right code.",
-        "未送达：{code} 并未等待作答。请以对应的代码开头。",
+        "Not delivered: {code} is not waiting for an answer.",
+        "未送达：{code} 并未等待作答。",
     ),
     "nobody": ("Not delivered: nothing is waiting for an answer.", "未送达：当前没有等待作答的内容。"),
     "no_text": ("Not delivered: type your answer after the code.", "未送达：请在代码后输入内容。"),

@@ -199,11 +199,11 @@ class PhoneChannel:
         is_in_flight = sender.transmission.is_unconfirmed
         out = sender.pushes[: sender.transmission.sent + is_in_flight]
         left = [push for push in out if push.sequence != keep and not push.is_cleared_by(self._last_tap)]
-        for push in left:
-            delay = IN_FLIGHT if is_in_flight and push is out[-1] else 0
-            outbox.withdraw(
-                self._home, self._config.channel, [push.sequence], is_optional=not push.buttons, delay=delay
-            )
+        with_buttons = [push.sequence for push in left if push.buttons]
+        parts = [push.sequence for push in left if not push.buttons]
+        outbox.withdraw(
+            self._home, self._config.channel, with_buttons, parts, delay=IN_FLIGHT if is_in_flight else 0
+        )
 
     def _replace_by_a_silent_line(self) -> None:
         ringing = max(self._sender.pushes, key=lambda push: push.priority).sequence

@@ -31,7 +31,6 @@ class Progress(NamedTuple):
 class Lease(NamedTuple):
     channel: int = 0
     holder: str = ""
-    renewed_at: float = 0
 
 
 class Coverage:
@@ -59,16 +58,24 @@ class Coverage:
         self._write(PROGRESS_FILE, self.progress()._replace(polled_at=time.time()))
 
     def take_lease(self) -> bool:
-        """Take or renew it, unless another process holds it. Two holders for a moment do no harm."""
+        """Unless another process holds it. Two holders for a moment do no harm."""
         if self.is_leased_to_another():
             return False
-        self._write(LEASE_FILE, Lease(self._channel, self._name, time.time()))
+        self._write(LEASE_FILE, Lease(self._channel, self._name))
         return True
 
+    def renew_lease(self) -> None:
+        with suppress(OSError):
+            os.utime(self._home.file(LEASE_FILE))
+
     def is_leased_to_another(self) -> bool:
-        lease = read_record(self._home.file(LEASE_FILE), Lease)
-        is_in_force = lease.channel == self._channel and abs(time.time() - lease.renewed_at) < LEASE_TIME
-        return is_in_force and lease.holder != self._name
+        path = self._home.file(LEASE_FILE)
+        lease = read_record(path, Lease)
+        if lease.channel != self._channel or lease.holder == self._name:
+            return False
+        with suppress(OSError):
+            return abs(time.time() - os.path.getmtime(path)) < LEASE_TIME
+        return False
 
     def give_up_lease(self) -> None:
         if read_record(self._home.file(LEASE_FILE), Lease).holder == self._name:

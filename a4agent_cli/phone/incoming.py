@@ -2,17 +2,14 @@
 
 import os
 import time
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from a4agent_cli.errors import PushFailed
-from a4agent_cli.notice.text import headline
 from a4agent_cli.notice.words import Words
-from a4agent_cli.phone import layout, messages, offers, outbox, replies, routing, subjects, targets
+from a4agent_cli.phone import messages, offers, outbox, replies, routing, subjects, targets, which
 from a4agent_cli.phone.coverage import LOOK_BACK
 from a4agent_cli.phone.messages import Tap, Text
-from a4agent_cli.phone.pushes import BUTTONS_PER_PUSH, SILENT, URGENT, new_secret
 from a4agent_cli.phone.routing import RECENT, AskWhich, Command, Deliver, Refusal, Target
 from a4agent_cli.store import config as settings
 from a4agent_cli.store import mail, neighbours, sessions, tickets
@@ -26,7 +23,6 @@ IDS_KEPT = 1000
 SEARCH_PATIENCE = 8
 SEARCH_MARGIN = 20
 CACHE_LIFETIME = 12 * 3600
-MOST_CANDIDATES = 12
 
 
 def handle_text(
@@ -61,7 +57,7 @@ def route_text(home: Home, config: Config, text: Text, *, is_quiet: bool = False
     elif isinstance(route, Command):
         route = _run(home, config, route)
     elif isinstance(route, AskWhich):
-        _ask_which(home, config, route, text)
+        which.ask(home, config, route, text)
     is_worth_saying = not is_quiet and (config.replies or not is_old)
     if isinstance(route, Refusal) and is_worth_saying:
         _refuse(home, config, route)
@@ -173,51 +169,6 @@ def _post_command(home: Home, config: Config, letter: Letter) -> None:
     """Commands that need the engines are run by the daemon, or by the background process."""
     mail.post(home, mail.COMMANDS, letter._replace(topic=config.topic))
     outbox.start_worker(home)
-
-
-def _ask_which(home: Home, config: Config, route: AskWhich, text: Text) -> None:
-    say = Words(config.language)
-    secret = new_secret()
-    candidates = tuple(sorted(route.candidates, key=lambda target: -target.pushed_at)[:MOST_CANDIDATES])
-    offer = offers.Offer(
-        "which",
-        config.topic,
-        text.typed_at,
-        text=route.text,
-        text_id=text.id,
-        is_stop=route.is_stop,
-        candidates=candidates,
-    )
-    offers.save(home, secret, offer)
-
-    labels = _labels(candidates)
-    buttons = [offers.button(home, secret, label, f"{index}.{text.id}") for index, label in enumerate(labels)]
-    question = say("which_to_stop") if route.is_stop else say("which", text=headline(route.text, 120))
-    pushes = []
-    for start in range(0, len(buttons), BUTTONS_PER_PUSH):
-        group = slice(start, start + BUTTONS_PER_PUSH)
-        lines = [f"{target.code} {headline(target.title, 60)}" for target in candidates[group]]
-        pushes.append(
-            layout.plain(
-                config,
-                "\n".join([question, *lines]),
-                tuple(buttons[group]),
-                title=targets.sender(home, config),
-            )
-        )
-    ringing, *others = pushes  # which goes last, since iOS keeps only the last push's buttons
-    outbox.respond(
-        home, config, *(push._replace(priority=SILENT) for push in others), ringing._replace(priority=URGENT)
-    )
-
-
-def _labels(candidates: tuple[Target, ...]) -> list[str]:
-    titles = [headline(target.title, 36) for target in candidates]
-    uses = Counter(titles)
-    return [
-        title if title and uses[title] == 1 else f"{target.code} {title}"
-        for title, target in zip(titles, candidates, strict=True)
-    ]
 
 
 def _take_offer(home: Home, config: Config, tap: Tap, secret: str, choice: str) -> Refusal | None:

@@ -64,7 +64,7 @@ class Listener:
         self._late_poll_at = 0.0
         self._poll_wanted_at = 0.0
         self._complaint = ""  # a lasting fault is logged once
-        for work in (self._keep_listening, self._keep_watch):
+        for work in (self._keep_listening, self._keep_lease, self._keep_watch):
             threading.Thread(target=work, daemon=True).start()
 
     def confirm_silence(self) -> None:
@@ -131,12 +131,16 @@ class Listener:
                 sent_at = event["time"] + self._clock_offset
                 self._coverage.note_heard(min(sent_at, opened_at) if self._late_poll_at else sent_at)
 
+    def _keep_lease(self) -> None:
+        """In a thread of its own, since the stream and a poll can each block for longer than it lasts."""
+        while not self._closed.wait(1):
+            if self._holds_lease:
+                self._coverage.renew_lease()
+
     def _keep_watch(self) -> None:
         retry_at = 0.0
         last_tick = time.time()
         while not self._closed.wait(TICK):
-            if self._holds_lease:
-                self._coverage.take_lease()
             if time.time() - last_tick > SILENCE:  # the machine has slept, and no connection survives that
                 self._hang_up()
             if time.monotonic() > retry_at and self._is_poll_due():

@@ -1,4 +1,4 @@
-"""Buttons that no hook waits on: those of an ending, of `status`, and of "Which one?"."""
+"""Buttons that no hook waits on: those of a notification, of `status`, and of "Which one?"."""
 
 import time
 from typing import Literal, NamedTuple
@@ -11,10 +11,10 @@ from a4agent_cli.store.spool import RecordSpool
 
 
 class Offer(NamedTuple):
-    kind: Literal["ending", "status", "which"]
+    kind: Literal["notification", "status", "which"]
     topic: str
     created: float
-    session: str = ""  # of an ending
+    session: str = ""  # that a notification is about
     code: str = ""
     text: str = ""  # what was typed, kept until the user says which candidate it is for
     text_id: str = ""

@@ -1,7 +1,7 @@
 """What is still to be pushed or withdrawn. The daemon works it off, or else a background process."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -31,7 +31,7 @@ class Entry(NamedTuple):
     detail: Detail = Detail("ending")
     full_text: str = ""
     closing: str = ""  # in place of "come back"
-    secret: str = ""  # of an ending's buttons
+    secret: str = ""  # of its buttons
     pushes: tuple[Push, ...] = ()
     topic: str = ""  # if it is for that topic alone
     about: history.Entry = history.NO_ENTRY
@@ -86,13 +86,20 @@ def hint(home: Home, config: Config, text: str) -> None:
 
 
 def withdraw(
-    home: Home, channel: tuple[str, ...], sequences: Iterable[str], *, is_optional: bool, delay: float = 0
+    home: Home,
+    channel: tuple[str, ...],
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    *,
+    delay: float = 0,
 ) -> None:
+    """By their sequence ids."""
     server, topic = channel
-    queued = [Withdrawal(server, topic, each, time.time() + delay, is_optional) for each in sequences]
-    for withdrawal in queued:
-        withdrawals(home).add(withdrawal)
-    if queued:
+    for each in (*required, *optional):
+        withdrawals(home).add(
+            Withdrawal(server, topic, each, time.time() + delay, is_optional=each in optional)
+        )
+    if required or optional:
         start_worker(home)
 
 
@@ -101,7 +108,7 @@ def withdraw_outdated(home: Home, session: str, kind: str) -> None:
     for subject in subjects.of_session(home, session):
         if subject.kind == kind and subject.pushes:
             subjects.save(home, subject._replace(pushes=(), ended_at=time.time()))
-            withdraw(home, (settings.load(home).server, subject.topic), subject.pushes, is_optional=True)
+            withdraw(home, (settings.load(home).server, subject.topic), (), subject.pushes)
 
 
 def supersede(home: Home, session: str) -> list[Entry]:

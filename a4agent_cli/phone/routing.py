@@ -37,6 +37,7 @@ class Target(NamedTuple):
     is_being_pushed: bool = False
     ended_at: float = 0  # of a request that no longer waits
     was_answered_by_phone: bool = False
+    is_recent: bool = False  # of a session that has been heard from in the last 12 hours
     working_since: float = 0  # of a session that is in a turn
 
 
@@ -62,6 +63,7 @@ class AskWhich(NamedTuple):
     candidates: tuple[Target, ...]
     text: str
     is_stop: bool = False
+    gone_code: str = ""  # that the text starts with
 
 
 class Refusal(NamedTuple):
@@ -83,15 +85,14 @@ def route(text: Text, state: State) -> Route:
     named = next((target for target in state.targets if target.code == code.upper()), None)
     is_neighbours = code.upper() in state.neighbours_codes
 
-    if named and _is_meant_as_a_code(code, body, named):
+    if named and _is_surely_meant(named, body):
         routed = _route_to(named, body, state)
         return _ask_first(routed) if is_neighbours else routed
     if is_neighbours:
         return None
-    if named:  # such as "p95 please", soon after a request P95
-        return _ask_first(_route_without_code(text, state))
-    if code.isupper() and body and code[0] not in "VX":
-        return None if state.neighbours_pushed_at else Refusal("gone", code)
+    looks_like_a_code = code.isupper() and body and code[0] not in "VX"
+    if named or looks_like_a_code:
+        return _route_with_doubtful_code(text, state, code.upper(), named)
     return _route_without_code(text, state)
 
 
@@ -106,9 +107,19 @@ def _split_code(text: str) -> tuple[str, str]:
     return "", text
 
 
-def _is_meant_as_a_code(code: str, body: str, named: Target) -> bool:
-    """In lower case it may be a word, so it counts only for something that can still take a text."""
-    return code.isupper() or named.kind == "session" or bool(named.ticket or command_in(body))
+def _is_surely_meant(named: Target, body: str) -> bool:
+    return bool(named.ticket or named.is_recent or command_in(body))
+
+
+def _route_with_doubtful_code(text: Text, state: State, code: str, named: Target | None) -> Route:
+    """It may be a code that has expired or is mistyped, or a word, as in "P95 is too high"."""
+    routed = _ask_first(_route_without_code(text, state))
+    candidates = routed.candidates if isinstance(routed, AskWhich) else ()
+    if named and named.kind == "session" and state.replies:
+        return AskWhich((named, *(each for each in candidates if each != named)), text.body.strip())
+    if candidates:
+        return AskWhich(candidates, text.body.strip(), gone_code=code)
+    return None if state.neighbours_pushed_at and not named else Refusal("gone", code)
 
 
 def _route_to(target: Target, body: str, state: State) -> Route:
@@ -117,8 +128,6 @@ def _route_to(target: Target, body: str, state: State) -> Route:
     command = command_in(body)
     if command and not _is_an_option(body, target):
         return Command(command, target)
-    if target.kind == "request" and not target.ticket:
-        return Refusal("gone", target.code)
     if target.kind == "session" and not state.replies:
         return Refusal("replies_off")
     return Deliver(target._replace(step=0), body)

@@ -104,33 +104,46 @@ def _notification(home: Home, config: Config, entry: Entry) -> list[Push]:
     closing = entry.closing or say(
         "come_back_late" if entry.is_deferred or entry.failing_since else "come_back"
     )
-    in_full = its_layout.in_full(entry.detail, closing) if entry.detail.style == "plan" else []
-    return in_full or [its_layout.cut(entry.detail, URGENT, closing)]
+    pushes = _notify_only(entry, its_layout, closing, ())
+    if pushes[-1].is_cut and _offer_buttons(home, config, entry):
+        return _notify_only(entry, its_layout, closing, (_more_button(home, entry, say),))
+    return pushes
+
+
+def _notify_only(entry: Entry, its_layout: Layout, closing: str, buttons: tuple[Button, ...]) -> list[Push]:
+    in_full = its_layout.in_full(entry.detail, closing, buttons) if entry.detail.style == "plan" else []
+    return in_full or [its_layout.cut(entry.detail, URGENT, closing, buttons)]
 
 
 def _ending(home: Home, config: Config, entry: Entry, its_layout: Layout) -> Push:
-    """Its buttons need the daemon, since no hook may be there to hear them."""
-    if not (entry.secret and entry.code and heartbeat.daemon_pid(home)):
-        return its_layout.cut(entry.detail, NORMAL)
     say = Words(config.language)
     buttons: tuple[Button, ...] = ()
     if config.replies:
         buttons += (offers.button(home, entry.secret, say("go_ahead"), "go"),)
     if config.phone == "ios":
         buttons += (offers.button(home, entry.secret, say("status"), "status", clears=False),)
-    push = its_layout.cut(entry.detail, NORMAL, buttons=buttons)
-    if push.is_cut:
-        more = offers.button(home, entry.secret, say("more"), "more", clears=False)
-        push = its_layout.cut(entry.detail, NORMAL, buttons=(more, *buttons))
-    if not push.buttons:
-        return push
-    try:
+    if its_layout.cut(entry.detail, NORMAL, buttons=buttons).is_cut:
+        buttons = (_more_button(home, entry, say), *buttons)
+    has_buttons = buttons and _offer_buttons(home, config, entry)
+    return its_layout.cut(entry.detail, NORMAL, buttons=buttons if has_buttons else ())
+
+
+def _more_button(home: Home, entry: Entry, say: Words) -> Button:
+    return offers.button(home, entry.secret, say("more"), "more", clears=False)
+
+
+def _offer_buttons(home: Home, config: Config, entry: Entry) -> bool:
+    """Returns whether they would work. They need the daemon, since no hook may be there to hear them."""
+    if not (entry.secret and entry.code and heartbeat.daemon_pid(home)):
+        return False
+    with suppress(OSError):
         offers.save(
-            home, entry.secret, offers.Offer("ending", config.topic, entry.created, entry.session, entry.code)
+            home,
+            entry.secret,
+            offers.Offer("notification", config.topic, entry.created, entry.session, entry.code),
         )
-    except OSError:
-        return its_layout.cut(entry.detail, NORMAL)
-    return push
+        return True
+    return False
 
 
 def _more(ntfy: "Ntfy", entry: Entry, transmission: Transmission) -> list[Push]:

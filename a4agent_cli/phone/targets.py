@@ -77,8 +77,9 @@ def _sessions(home: Home, endings: dict[str, int]) -> list[Target]:
             "session",
             its_codes[key],
             key,
-            notice.session_title(record.session) if key in working or key in endings else record.session.app,
+            notice.session_title(record.session),
             pushed_at=endings.get(key, 0),
+            is_recent=key in working or time.time() - record.heard_at < LONGEST_WAIT,
             working_since=(record.turn_began or record.heard_at) if key in working else 0,
         )
         for key, record in records.items()

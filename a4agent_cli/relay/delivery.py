@@ -16,6 +16,7 @@ from a4agent_cli.phone.pushes import new_secret
 from a4agent_cli.store import config as settings
 from a4agent_cli.store import heartbeat, history, log, tickets
 from a4agent_cli.store.config import Config
+from a4agent_cli.store.files import Locked, lock
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.spool import Spool
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from a4agent_cli.phone.ntfy import Ntfy
     from a4agent_cli.relay.context import EventContext
 
+LOCK = "outbox.lock"  # for the moment in which a daemon takes over from the background process
 HOOKS_PATIENCE = 4.0  # seconds that a hook spends on the network where no daemon does it
 SCRIPTS_PATIENCE = 15.0
 FIRST_PAUSE = 2.0  # long enough for a batched cache to tell whether an unconfirmed push has arrived
@@ -91,7 +93,7 @@ def sweep(home: Home) -> None:
                 queue.withdraw(home, orphan.banner)
                 history.add(home, orphan.entry, "withdrawn", why="its hook was killed")
             if orphan and orphan.pushes:
-                outbox.withdraw(home, orphan.channel, orphan.pushes, is_optional=False)
+                outbox.withdraw(home, orphan.channel, orphan.pushes)
     tickets.discard_strays(home)
 
 
@@ -130,7 +132,9 @@ class OutboxWorker:
         if time.monotonic() < self._retry_at:
             return
         due = self._due_entries()
-        withdrawals = [each for each in outbox.withdrawals(self._home).items() if each[1].due <= time.time()]
+        withdrawals = [
+            name for name, each in outbox.withdrawals(self._home).items() if each.due <= time.time()
+        ]
         if not (due or withdrawals):
             return
         from a4agent_cli.phone import backoff
@@ -139,17 +143,16 @@ class OutboxWorker:
         config = settings.load(self._home)
         if backoff.must_give_way(self._home, config, time.time()):  # an agent waits on a request
             return
-        with Ntfy(self._home, config) as ntfy:
-            went_well = all(self._send(ntfy, *each) for each in due) and all(
-                self._withdraw(ntfy, *each) for each in withdrawals
-            )
-        if went_well:
-            self._pause = FIRST_PAUSE
-        else:
-            self._retry_at = time.monotonic() + self._pause
-            self._pause = min(self._pause * 1.5, LONGEST_PAUSE)
+        with suppress(Locked), lock(self._home.file(LOCK), timeout=0), Ntfy(self._home, config) as ntfy:
+            if all(self._send(ntfy, name) for name in due) and all(
+                self._withdraw(ntfy, name) for name in withdrawals
+            ):
+                self._pause = FIRST_PAUSE
+            else:
+                self._retry_at = time.monotonic() + self._pause
+                self._pause = min(self._pause * 1.5, LONGEST_PAUSE)
 
-    def _due_entries(self) -> list[tuple[str, Entry]]:
+    def _due_entries(self) -> list[str]:
         entries = outbox.entries(self._home).items()
         if not entries:
             return []
@@ -166,7 +169,7 @@ class OutboxWorker:
                 if outbox.entries(self._home).remove(name) and entry.about.kind:
                     history.add(self._home, entry.about, "not pushed", why=why)
             elif not (entry.is_deferred and policy.keeps_deferring(config, idle)):
-                due.append((name, entry))
+                due.append(name)
         return due
 
     def _idle(self, config: Config, entry: Entry) -> policy.Idle:
@@ -175,8 +178,12 @@ class OutboxWorker:
         anywhere = presence.idle_seconds(self._home, entry.location, config.away_after)
         return policy.Idle(anywhere, presence.pane_idle_seconds(entry.location))
 
-    def _send(self, ntfy: "Ntfy", name: str, entry: Entry) -> bool:
+    def _send(self, ntfy: "Ntfy", name: str) -> bool:
+        """Returns False if it is to be tried again."""
         spool = outbox.entries(self._home)
+        entry = spool.get(name)  # afresh, since another worker may just have had the lock
+        if not entry:
+            return True
         unsent, _ = _try(ntfy, entry)
         was_superseded = not os.path.exists(spool.files.path(name))
         if unsent and not was_superseded:
@@ -187,11 +194,12 @@ class OutboxWorker:
             spool.remove(name)
         return not unsent
 
-    def _withdraw(self, ntfy: "Ntfy", name: str, withdrawal: outbox.Withdrawal) -> bool:
+    def _withdraw(self, ntfy: "Ntfy", name: str) -> bool:
         from a4agent_cli.phone import sending
 
         try:
-            sending.withdraw(ntfy, withdrawal)
+            if withdrawal := outbox.withdrawals(self._home).get(name):
+                sending.withdraw(ntfy, withdrawal)
         except PushFailed as failure:
             if _will_pass(failure):
                 return False
@@ -210,11 +218,12 @@ def _entry(context: "EventContext") -> Entry:
         heading=context.notice.heading,
         detail=context.notice.detail(),
         full_text=context.notice.full_text(),
+        secret=new_secret(),
         about=context.about,
         location=context.session_record.location,
     )
     if isinstance(what, Finished):
-        return entry._replace(kind="ending", secret=new_secret())
+        return entry._replace(kind="ending")
     return entry._replace(kind="message") if isinstance(what, Message) else entry
 
 

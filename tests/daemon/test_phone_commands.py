@@ -147,3 +147,13 @@ def test_without_the_daemon_an_ending_has_no_buttons_that_nobody_would_hear(box,
     box.configure(phone="ios", reply__enabled=True)
     box.finish(last_assistant_message=LONG)
     assert labels(phone.receive()) == []
+
+
+def test_a_cut_request_that_takes_no_answer_has_more(box, phone):
+    box.daemon()
+    box.hook("permission", "qwen", payload("qwen/permission-plan", tool_input={"plan": LONG * 3}))
+    push = until(lambda: next((push for push in phone.pushes() if labels(push)), None))
+    assert (labels(push), "Come back" in push["message"]) == (["More"], True)
+    shown = len(phone.pushes())
+    phone.tap(push, "More")
+    until(lambda: len(phone.pushes()) > shown)

@@ -119,6 +119,24 @@ def test_a_damaged_entry_is_mended_by_the_fix(box, edit_claude, change, cause):
     expect(box, "claude", "ok")
 
 
+@pytest.mark.posix
+def test_an_entry_is_run_through_the_engines_shell(box, edit_claude):
+    def break_the_quoting(_, groups):
+        groups[0]["hooks"][0]["command"] += ' --home "${"'
+
+    edit_claude(lambda settings, groups: settings.update(hooks={"PermissionRequest": groups}))
+    edit_claude(break_the_quoting)
+    expect(box, "claude", "broken", "does not run")
+
+
+def test_status_names_the_upgrade_step_while_it_is_due(box, edit_claude):
+    edit_claude(lambda settings, _: settings["hooks"].pop("PostToolBatch"))
+    assert f"Update its hooks: {INSTALL}" in box.run("status").stdout
+    expect(box, "claude", "broken", "earlier version", INSTALL)
+    box.run("install-hooks")
+    assert "Update" not in box.run("status").stdout
+
+
 def test_hooks_that_are_disabled(box, edit_claude):
     edit_claude(lambda settings, _: settings.update(disableAllHooks=True))
     expect(box, "claude", "broken", "remove disableAllHooks")
@@ -146,7 +164,14 @@ def test_daemon(box, phone):
     box.configure(reply__enabled=True)
     expect(box, "daemon", "broken", "a4agent daemon start")
     box.daemon()
-    expect(box, "daemon", "warning", "a4agent daemon autostart on")
+    expect(box, "daemon", "warning", "a4agent daemon autostart on", env={"DISPLAY": ":7"})
+
+
+@pytest.mark.linux
+def test_it_does_not_advise_an_autostart_that_setup_calls_impossible(box, phone):
+    box.daemon()
+    refusal = box.run("daemon", "autostart", "on", check=False).stderr
+    assert finding(box, "daemon")[1].endswith(refusal.removeprefix("a4agent: ").strip())
 
 
 @pytest.mark.linux

@@ -10,9 +10,9 @@ NOW = 1_000_000
 REQUEST = Target("request", "Q87", "a", ticket="t", pushed_at=NOW - 30)
 SECOND = Target("request", "R12", "b", ticket="u", pushed_at=NOW - 20)
 ANSWERED = Target("request", "P95", "c", pushed_at=NOW - 500, ended_at=NOW - 400, was_answered_by_phone=True)
-ENDED = Target("session", "B34", "d", pushed_at=NOW - 60)
+ENDED = Target("session", "B34", "d", pushed_at=NOW - 60, is_recent=True)
 ENDED_LONG_AGO = Target("session", "C56", "e", pushed_at=NOW - 5000)
-WORKING = Target("session", "D78", "f", working_since=NOW - 100)
+WORKING = Target("session", "D78", "f", is_recent=True, working_since=NOW - 100)
 
 
 def routed(body, *targets, **state):
@@ -66,12 +66,18 @@ def test_what_may_have_been_typed_for_something_else_is_asked_about():
     assert routed("1", fresh) == AskWhich((fresh,), "1")
     timed_out = Target("request", "F22", "g", pushed_at=NOW - 10, ended_at=NOW - 5)
     assert routed("no", ENDED, timed_out) == AskWhich((ENDED,), "no")
-    assert routed("p95 please", REQUEST, ANSWERED) == AskWhich((REQUEST,), "p95 please")
+
+
+@pytest.mark.parametrize("body", ["p95 please", "P95 is too high"])
+def test_a_word_that_was_once_a_code_is_neither_refused_nor_sent_astray(body):
+    assert routed(body, REQUEST, ANSWERED) == AskWhich((REQUEST,), body, gone_code="P95")
+    last_week = Target("session", "P95", "h")
+    assert routed(body, REQUEST, last_week) == AskWhich((last_week, REQUEST), body)
 
 
 def test_refusals():
-    assert routed("P95 no", REQUEST, ANSWERED) == Refusal("gone", "P95")
-    assert routed("Z99 no", REQUEST) == Refusal("gone", "Z99")
+    assert routed("P95 no", ANSWERED) == Refusal("gone", "P95")
+    assert routed("Z99 no") == Refusal("gone", "Z99")
     assert routed("Q87", REQUEST) == Refusal("no_text")
     assert routed("B34 go", ENDED, replies=False) == Refusal("replies_off")
     assert routed("no", REQUEST._replace(pushed_at=NOW + 1)) == Refusal("nobody")
