@@ -75,8 +75,7 @@ def handle_tap(home: Home, channel: tuple[str, str], tap: Tap) -> None:
             return
         if owner != neighbours.machine_id(home):
             _, _, text_id = choice.partition(".")
-            if text_id.isalnum():  # the user has given that text to another machine
-                mail.mark_taken(home, text_id[:20])
+            offers.discard_kept_text(home, text_id)  # the user has given it to another machine
             return
         is_old = time.time() - tap.tapped_at > RECENT
         if not is_old and (refusal := _take_offer(home, config, tap, secret, choice)):
@@ -195,7 +194,7 @@ def _take_offer(home: Home, config: Config, tap: Tap, secret: str, choice: str) 
 
 def _take_pick(home: Home, config: Config, offer: offers.Offer, secret: str, index: str) -> Refusal | None:
     by_index = {str(number): target for number, target in enumerate(offer.candidates)}
-    if index not in by_index or mail.is_taken(home, offer.text_id) or time.time() - offer.created > RECENT:
+    if index not in by_index or time.time() - offer.created > RECENT:
         return Refusal("too_late")
     target = by_index[index]
     if offer.is_stop:

@@ -34,6 +34,13 @@ def remove(home: Home, secret: str) -> bool:
     return _spool(home).remove(_name(secret))
 
 
+def discard_kept_text(home: Home, text_id: str) -> None:
+    spool = _spool(home)
+    for name, offer in spool.items():
+        if offer.kind == "which" and offer.text_id == text_id:
+            spool.remove(name)
+
+
 def button(home: Home, secret: str, label: str, choice: str, *, clears: bool = True) -> Button:
     return Button(label, f"{neighbours.machine_id(home)}:{secret}:{choice}", clears)
 
