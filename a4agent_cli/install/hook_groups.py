@@ -89,10 +89,8 @@ class HookGroups:
         for event, groups in (self._document.get(self._at) or {}).items():
             for group_index, group in objects_in(groups):
                 for index, handler in objects_in(group.get("hooks")):
-                    argv = self._argv(handler)
-                    options = {key: value for key, value in handler.items() if key not in COMMAND_KEYS}
                     keys = (*self._at, event, group_index, "hooks", index)
-                    yield _Found(keys, group.get("matcher") or "", Entry(event, argv, options, is_ours(argv)))
+                    yield _Found(keys, group.get("matcher") or "", self._entry(event, handler))
 
     def _ours(self) -> list[_Found]:
         return [found for found in self._handlers() if found.entry.ours]
@@ -103,12 +101,19 @@ class HookGroups:
             return {"type": kind, "command": argv[0], "args": argv[1:]}
         return {"type": "command", "command": shell_line(argv, self._shell)}
 
-    def _argv(self, handler: Json) -> list[str]:
+    def _entry(self, event: str, handler: Json) -> Entry:
         command = handler.get("command")
         args = handler.get("args")
+        options = {key: value for key, value in handler.items() if key not in COMMAND_KEYS}
         if not isinstance(command, str):
-            return []
-        return [command, *map(str, args)] if isinstance(args, list) else split_line(command, self._shell)
+            return Entry(event, [], options, ours=False)
+        if isinstance(args, list):
+            argv = [command, *map(str, args)]
+            return Entry(event, argv, options, is_ours(argv))
+        argv = split_line(command, self._shell)
+        # Without `args`, such an engine hands the line to bash, as in an older installation.
+        shell = "bash" if self._shell == "args" else self._shell
+        return Entry(event, argv, options, is_ours(argv), line=command, shell=shell)
 
     def _add(self, hook: Hook, handler: Json) -> None:
         event = (*self._at, hook.event)
