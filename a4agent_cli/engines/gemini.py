@@ -1,10 +1,8 @@
 """Gemini CLI. No hook can approve, so requests are only told. A question is answered by refusing its tool."""
 
 import os
-import re
 
-from a4agent_cli import other_programs
-from a4agent_cli.engines import api_errors, process, tools, transcript
+from a4agent_cli.engines import api_errors, engine_process, messages, resuming, tools, transcript
 from a4agent_cli.engines.plans import read_plan
 from a4agent_cli.engines.protocol import (
     Detach,
@@ -17,7 +15,18 @@ from a4agent_cli.engines.protocol import (
     joined_text,
     text_at,
 )
-from a4agent_cli.events import Activity, Answer, Change, Event, Finished, Permission, Plan, Question, Session
+from a4agent_cli.events import (
+    Activity,
+    Answer,
+    Change,
+    Event,
+    Finished,
+    Permission,
+    Plan,
+    Question,
+    Session,
+    State,
+)
 from a4agent_cli.install import Hook, Installer
 from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home
@@ -32,43 +41,37 @@ HOOKS = (  # timeouts are in milliseconds
     Hook("SessionEnd", "activity", {"timeout": 10_000}),
 )
 RESTRICTING = (
-    "--sandbox",
-    "-s",
-    "--policy",
-    "--admin-policy",
-    "--allowed-mcp-server-names",
-    "--extensions",
-    "-e",
+    *("--sandbox", "-s", "--policy", "--admin-policy"),
+    *("--allowed-mcp-server-names", "--extensions", "-e"),
 )
-INJECTED = r"(?s)<hook_context>.*?</hook_context>|--- Content from referenced files ---.*"
 NO_RESPONSE = "[no response text]"
 
 
 class HookFormat:
     def parse(self, home: Home, kind: str, payload: Json) -> Event | Detach | None:
         name = payload["hook_event_name"]
-        pid = int(payload.get("engine_pid") or process.engine_pid())
+        pid = int(payload.get("engine_pid") or engine_process.pid())
         session = Session(
             "gemini", "Gemini CLI", str(payload["session_id"]), text_at(payload, "cwd"), pid=pid
         )
         if name == "Notification":
-            if payload["details"]["type"] in ("ask_user", "exit_plan_mode"):  # BeforeTool had their text
-                return None
             if kind != "notification":  # the dialog stays hidden until this hook has ended
                 return Detach("notification", payload | {"engine_pid": pid})
-            return Event(session, _permission(payload["details"]), "notify-only", terminal_pid=pid)
+            what = _dialog(payload["details"])
+            may_be_known = not isinstance(what, Permission)  # from BeforeTool, which has its text
+            return Event(session, what, "notify-only", may_be_known=may_be_known, terminal_pid=pid)
         if name == "BeforeTool" and payload["tool_name"] == "ask_user":
             return Event(session, _question(payload["tool_input"]["questions"]), "hidden", takes_stop=True)
         if name == "BeforeTool" and payload["tool_name"] == "exit_plan_mode":
             file = os.path.basename(text_at(payload["tool_input"], "plan_filename"))
             plan = read_plan(os.path.join(os.environ.get("GEMINI_PLANS_DIR", ""), file))
-            return Event(session, Plan(plan), "notify-only")
+            return Event(session, Plan(plan), "notify-only") if plan else None  # it refuses an empty one
         if name == "BeforeAgent":
-            typed = re.sub(INJECTED, "", text_at(payload, "prompt")).strip()
-            return Event(session, Activity(typed, starts_turn=True))
+            flag = resuming.restriction(engine_process.flags(pid), RESTRICTING)
+            typed = messages.typed_part(text_at(payload, "prompt"))
+            return Event(session._replace(restricted_by=flag), Activity(typed, starts_turn=True))
         if name == "AfterAgent":
-            flag = process.first_flag(other_programs.command_line(pid), RESTRICTING)
-            return Event(session._replace(restricted_by=flag), _ending(payload))
+            return Event(session, _ending(payload))
         if name == "AfterTool":
             return Event(session, Activity(), takes_stop=True)
         return Event(session, Activity(closes=True)) if name == "SessionEnd" else None
@@ -79,7 +82,11 @@ class HookFormat:
         return {"decision": "deny", "reason": tools.answers_in_words(event.what, answer)}
 
 
-def _permission(details: Json) -> Permission:
+def _dialog(details: Json) -> Permission | Question | Plan:
+    if details["type"] == "ask_user":
+        return Question(())
+    if details["type"] == "exit_plan_mode":
+        return Plan("")
     if details["type"] == "exec":
         return tools.shell_command("run_shell_command", details["command"])
     if details["type"] == "edit":
@@ -96,7 +103,14 @@ def _question(queries: list[Json]) -> Question:
 
 def _ending(payload: Json) -> Finished:
     """The payload is the same after a failure, and its text can repeat itself. The transcript is true."""
-    for row in transcript.from_end(text_at(payload, "transcript_path"), b'"content"'):
+    if ending := _recorded_ending(text_at(payload, "transcript_path")):
+        return ending
+    response = text_at(payload, "prompt_response")
+    return Finished("failed") if response == NO_RESPONSE else Finished("success", response)
+
+
+def _recorded_ending(path: str) -> Finished | None:
+    for row in transcript.from_end(path, b'"content"'):
         kind = row.get("type")
         text = joined_text(row.get("content"))
         if kind == "error":
@@ -107,12 +121,21 @@ def _ending(payload: Json) -> Finished:
             return Finished("success", text)
         if kind == "user":
             break
-    response = text_at(payload, "prompt_response")
-    return Finished("failed") if response == NO_RESPONSE else Finished("success", response)
+    return None
+
+
+def _state(home: Home, session: Session) -> State | None:
+    """No hook tells of Esc."""
+    import glob
+
+    name = f"session-*-{glob.escape(session.id[:8])}.jsonl"
+    paths = glob.glob(os.path.join(glob.escape(_folder()), "tmp", "*", "chats", name))
+    ending = _recorded_ending(max(paths, key=os.path.getmtime)) if paths else None
+    return "done" if ending == Finished("cancelled") else None
 
 
 def _launch(prompt: str, session: Session | None) -> Launch:
-    return Launch(["--output-format", "stream-json", *process.resuming(session, "--resume")], prompt)
+    return Launch(["--output-format", "stream-json", *resuming.arguments(session, "--resume")], prompt)
 
 
 def _read(line: Json) -> Progress:
@@ -160,6 +183,7 @@ ENGINE = Engine(
     hook_format=HookFormat(),
     headless=Headless(_launch, _read),
     stop=lambda home, session: "requested",
+    state=_state,
     next_step="Restart Gemini CLI.",
     diagnose=_diagnose,
 )

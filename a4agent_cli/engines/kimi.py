@@ -1,8 +1,10 @@
 """Kimi Code. No hook can approve, so requests are only told. A question is answered by refusing its tool."""
 
 import os
+import sys
+import time
 
-from a4agent_cli.engines import process, tools
+from a4agent_cli.engines import engine_process, tools
 from a4agent_cli.engines.protocol import (
     REPLY_MARK,
     Engine,
@@ -46,14 +48,14 @@ class HookFormat:
             str(payload["session_id"]),
             text_at(payload, "cwd"),
             title=text_at(payload, "session_title"),
-            pid=process.engine_pid(),
+            pid=engine_process.pid(),
         )
         event = _event(session, payload)
         is_from_subagent = payload.get("agent_id", "main") != "main"
         if not event or (is_from_subagent and isinstance(event.what, Finished)):
             return None
         # It waits for few of its hooks.
-        return event._replace(is_from_subagent=is_from_subagent, happened_at=process.started_at())
+        return event._replace(is_from_subagent=is_from_subagent, happened_at=_started_at())
 
     def render(self, event: Event, answer: Answer) -> Json | StderrReply:
         if not isinstance(event.what, Question):
@@ -93,6 +95,18 @@ def _request(payload: Json) -> Permission | Plan:
     if display.get("kind") == "plan_review":
         return Plan(text_at(display, "plan"))
     return tools.permission(payload["tool_name"], payload.get("tool_input"))
+
+
+def _started_at() -> float:
+    """When Kimi started this hook, however long Python then took to get going."""
+    if sys.platform == "linux":  # where psutil can be a second out
+        with open("/proc/self/stat", "rb") as file:
+            ticks_since_boot = int(file.read().rpartition(b")")[2].split()[19])
+        booted_at = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+        return booted_at + ticks_since_boot / os.sysconf("SC_CLK_TCK")
+    import psutil
+
+    return psutil.Process().create_time()
 
 
 def _refuse_to_launch(prompt: str, session: Session | None) -> Launch:

@@ -2,6 +2,7 @@ from tests.e2e.agents.copilot import Copilot, CopilotWithExtension
 from tests.e2e.checks import gets_withdrawn, heading, kinds_pushed, on
 from tests.e2e.model import call
 from tests.support.ntfy import labels
+from tests.support.waiting import until
 
 
 @on(CopilotWithExtension)
@@ -13,9 +14,10 @@ def test_a_plan_then_always_then_the_terminal_answers_first(agent, model, phone,
         agent.touch("two.txt"),
         call("bash", command="mkdir three", description="A folder"),
     ]
-    terminal = agent.open(
-        model.script("Plan the work", *plans, create, *commands, "Built."), "--plan", "--name=Mine"
-    )
+    part = model.script("Create the files", *commands, "My part is over.")
+    delegate = call("task", agent_type="general-purpose", name="part", description="A part", prompt=part)
+    prompt = model.script("Plan the work", *plans, create, delegate, "Built.")
+    terminal = agent.open(prompt, "--plan", "--name=Mine")
 
     assert heading(phone.receive("Add a cache"))[:2] == ["Mine", "Plan review"]
     phone.type("Cover it with a test")
@@ -23,6 +25,7 @@ def test_a_plan_then_always_then_the_terminal_answers_first(agent, model, phone,
     phone.tap(phone.receive("CACHE = {}"), "Approve")  # so the plan did not switch autopilot on
     phone.tap(phone.receive("touch *"), "Always Approve")
     request = phone.receive("mkdir three")
+    assert heading(request)[2] == "Copilot CLI · subagent"
     terminal.sees(agent.dialog)
     terminal.press("Enter")
 
@@ -44,3 +47,7 @@ def test_the_hooks_take_over_when_the_user_refuses_the_extension(agent, model, p
 
     plan = phone.receive("Add a cache")
     assert (heading(plan)[1], labels(plan)) == ("Plan review", [])
+
+    terminal.sees("Accept plan")
+    terminal.press("Escape")
+    until(lambda: [session["state"] for session in box.json("sessions")] == ["done"], terminal.screen)

@@ -8,6 +8,7 @@ from a4agent_cli.events import Session
 from tests.e2e.agents.opencode import Kilo, OpenCode1, OpenCode2
 from tests.e2e.checks import gets_withdrawn, heading, kinds_pushed, on
 from tests.e2e.model import TITLE, Failure, Slow, call
+from tests.support.ntfy import code
 from tests.support.waiting import until
 
 
@@ -115,12 +116,16 @@ def test_kilos_plan_its_always_and_its_suggestion(agent, model, phone, box):
     phone.type("Cover it with a test")
     phone.tap(phone.receive("Add a cache"), "Approve")
     request = phone.receive("touch *")
-    assert "everywhere" in request["message"]
+    assert "in every project" in request["message"]
     phone.tap(request, "Always Approve")
 
-    phone.receive("Done")
+    ending = phone.receive("Done")
     assert "touch *" in (box.root / ".config/kilo/kilo.json").read_text()
-    assert kinds_pushed(phone) == ["Plan review", "Plan review", "Permission request", "Done"]
+
+    box.configure(reply__enabled=True)
+    phone.type(f"{code(ending)} " + model.script("Now add docs", "They are added."))
+    phone.receive("They are added.")
+    assert kinds_pushed(phone) == ["Plan review", "Plan review", "Permission request", "Done", "Done"]
 
 
 @on(OpenCode1)

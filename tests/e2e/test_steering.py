@@ -11,6 +11,10 @@ from tests.support.ntfy import code
 from tests.support.waiting import until
 
 
+def states(box):
+    return [session["state"] for session in box.json("sessions")]
+
+
 @on(OpenCode2, OpenCode1, Kilo, DshWeb, Pi, CopilotWithExtension)
 def test_a_turn_is_stopped_then_continued_then_steered(agent, model, phone, box):
     box.configure(reply__enabled=True, events__cancelled=True)
@@ -19,7 +23,7 @@ def test_a_turn_is_stopped_then_continued_then_steered(agent, model, phone, box)
     building, making = Slow("Built with cmake."), Slow(agent.look())
     agent.open(model.script("Build it", building))
     building.begins()
-    until(lambda: [each["state"] for each in box.json("sessions")] == ["working"])
+    until(lambda: states(box) == ["working"])
 
     phone.type("stop")
     cancelled = phone.receive("Cancelled")
@@ -53,8 +57,8 @@ def test_gemini_stops_after_its_current_call_and_escape_is_no_failure(agent, mod
     thinking.begins()
     terminal.press("Escape")
     terminal.sees("Request cancelled")
-    print(kinds_pushed(phone), box.json("sessions"))
+    until(lambda: states(box) == ["done"])
     terminal.submit(model.script("Use make instead", agent.look(), "Built with make."))
     phone.receive("Built with make.")
-    assert "Failed" not in kinds_pushed(phone)
+    assert kinds_pushed(phone) == ["Done"]
     assert "Built with cmake." not in terminal.screen()

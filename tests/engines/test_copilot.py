@@ -40,10 +40,8 @@ def message(role, content, **more):
     return {"type": f"{role}.message", "data": {"content": content, **more}}
 
 
-@pytest.mark.parametrize("verdict", ["approve", "always"])
-def test_a_plan_is_never_approved_into_autopilot(home, verdict):
-    response = result(parse(home, "extension-plan"), verdict)["response"]
-    assert (response["selectedAction"], response["autoApproveEdits"]) == ("interactive", verdict == "always")
+def test_a_plan_is_never_approved_into_autopilot(home):
+    assert result(parse(home, "extension-plan"), "approve")["response"]["selectedAction"] == "interactive"
 
 
 def test_always_grants_what_it_says(home):
@@ -87,6 +85,14 @@ def test_the_hooks_keep_quiet_just_as_long_as_the_extension_lives(box, home):
 
 def test_the_same_hooks_run_by_another_app_are_ignored(home):
     assert parse(home, "stop-pascal-case") is None
+
+
+def test_a_subagent_is_no_session_of_its_own(box, home):
+    record(box)
+    subagents = {"sessionId": "helper", "agentId": "helper", "parentAgentId": SESSION}
+    assert parse(home, "stop", **subagents) is None
+    assert parse(home, "prompt", **subagents) is None
+    assert parse(home, "question", **subagents, toolResult={}).session.id == SESSION
 
 
 def test_title_and_ending_are_the_users_and_the_main_agents_words(box, home):

@@ -49,7 +49,7 @@ def test_how_a_turn_of_gemini_ended_is_read_from_its_transcript(box, home, last_
 
 def test_geminis_dialog_is_not_kept_waiting_and_is_told_once(box, home, monkeypatch):
     assert isinstance(parse(home, "gemini/notification-shell", "permission"), Detach)
-    assert parse(home, "gemini/notification-plan", "permission") is None
+    assert parse(home, "gemini/notification-plan", "notification").may_be_known
     monkeypatch.setenv("GEMINI_PLANS_DIR", str(box.root))
     (box.root / "login.md").write_text("Add a form")
     assert parse(home, "gemini/plan").what == Plan("Add a form")

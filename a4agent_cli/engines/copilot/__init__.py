@@ -2,10 +2,10 @@
 
 import os
 
-from a4agent_cli.engines import link, process, tools
+from a4agent_cli.engines import link, resuming, tools
 from a4agent_cli.engines.copilot import extension, hooks, requests, workspace
 from a4agent_cli.engines.protocol import Detach, Engine, Fault, Headless, Launch, Progress, text_at
-from a4agent_cli.events import Answer, Event, Session
+from a4agent_cli.events import Answer, Event, Session, State
 from a4agent_cli.install import Installer
 from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home
@@ -17,6 +17,12 @@ class HookFormat:
             return extension.parse(home, payload)
         if isinstance(payload["timestamp"], str):  # from VS Code, which runs the same file of hooks
             return None
+        if "parentAgentId" in payload:  # a subagent's, under a session id of its own
+            if "toolResult" not in payload:
+                return None
+            payload = payload | {"sessionId": payload["parentAgentId"]}  # whose request is then settled
+            if not workspace.Workspace(payload).exists():  # it is a subagent too
+                return None
         if not hooks.closes(payload) and extension.has_joined(home, payload["sessionId"]):
             return None
         return hooks.parse(kind, payload)
@@ -27,8 +33,13 @@ class HookFormat:
         return link.steering(answer) or {"result": requests.answer_to(event.raw, answer)}
 
 
+def _state(home: Home, session: Session) -> State | None:
+    """No hook tells of Esc."""
+    return "done" if workspace.Workspace({"sessionId": session.id}).was_aborted() else None
+
+
 def _launch(prompt: str, session: Session | None) -> Launch:
-    return Launch(["--output-format", "json", *process.resuming(session, "--resume")], prompt)
+    return Launch(["--output-format", "json", *resuming.arguments(session, "--resume")], prompt)
 
 
 def _read(line: Json) -> Progress:
@@ -81,6 +92,7 @@ ENGINE = Engine(
     hooks=hooks.HOOKS,
     hook_format=HookFormat(),
     headless=Headless(_launch, _read),
+    state=_state,
     next_step=(
         "Restart it. To approve from the phone as well, start it once as `copilot --experimental`, "
         "and say yes when it asks about the a4agent extension."

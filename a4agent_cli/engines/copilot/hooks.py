@@ -1,6 +1,6 @@
 """Copilot's own hooks. Its `permissionRequest` is not among them: that fires for allowed calls too."""
 
-from a4agent_cli.engines import process, tools
+from a4agent_cli.engines import engine_process, tools
 from a4agent_cli.engines.copilot import requests
 from a4agent_cli.engines.copilot.workspace import Workspace, time_of
 from a4agent_cli.engines.protocol import Detach, text_at
@@ -25,7 +25,7 @@ def parse(kind: str, payload: Json) -> Event | Detach | None:
     happened_at = payload["timestamp"] / 1000
     if "stopReason" in payload or payload.get("notification_type") == "permission_prompt":
         workspace.catch_up(happened_at)
-    session = workspace.session(int(payload.get("pid") or process.engine_pid()))
+    session = workspace.session(int(payload.get("pid") or engine_process.pid()))
     if payload.get("errorContext") == "model_call":
         if kind != "failure":  # Copilot would not try again while we wait
             return Detach("failure", payload | {"pid": session.pid})

@@ -29,15 +29,18 @@ def request(event: Json) -> tuple[Request, bool]:
         return tools.question([{"question": data["question"], "options": data.get("choices")}]), True
     if kind == "exit_plan_mode.requested":
         text = text_at(data, "planContent", "summary")
-        return Plan(text, can_accept_edits=True), bool(text) and "interactive" in data["actions"]
+        return Plan(text), bool(text) and "interactive" in data["actions"]
     return Question((Query(UNANSWERABLE[kind]),)), False
 
 
 def question(form: Json) -> tuple[Question, bool]:
     message = text_at(form, "message", "question")
-    if simple := forms.question(message, form.get("requestedSchema")):
-        return simple, True
-    return Question((Query(message),)), False
+    simple = forms.question(message, form.get("requestedSchema"))
+    if not simple:
+        return Question((Query(message),)), False
+    if len(simple.queries) == 1:  # to skip it would say no more than Deny, and cost a further push
+        simple = simple._replace(queries=(simple.queries[0]._replace(is_optional=False),))
+    return simple, True
 
 
 def permission(data: Json) -> Permission:
@@ -53,7 +56,7 @@ def permission(data: Json) -> Permission:
         if further:
             call = call._replace(arguments=tools.permission("edit", further).arguments)
     elif asked["kind"] == "mcp":
-        call = tools.permission(_mcp_tool(asked), asked.get("args") or {})
+        call = tools.permission(_mcp_tool(asked | shown), asked.get("args") or {})
     else:
         rest = {key: value for key, value in asked.items() if key not in BOOKKEEPING}
         call = tools.permission(asked["kind"], rest | further)
@@ -77,10 +80,7 @@ def answer_to(event: Json, answer: Answer) -> Json:
     if answer.verdict == "deny":
         return {"response": {"approved": False, "feedback": tools.denial(answer)}}
     # The action that Copilot recommends is autopilot, which would go on to approve everything.
-    accepts_edits = answer.verdict == "always"
-    return {
-        "response": {"approved": True, "selectedAction": "interactive", "autoApproveEdits": accepts_edits}
-    }
+    return {"response": {"approved": True, "selectedAction": "interactive"}}
 
 
 def _grants(shown: Json) -> tuple[Grant, ...]:

@@ -5,8 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-from a4agent_cli import other_programs
-from a4agent_cli.engines import process, transcript
+from a4agent_cli.engines import engine_process, resuming, transcript
 from a4agent_cli.engines.protocol import folder_at, text_at
 from a4agent_cli.events import Session
 from a4agent_cli.records import Json
@@ -29,8 +28,12 @@ class Workspace:
         self._folder = text_at(payload, "workspace") or os.path.join(FOLDER(), "session-state", self._id)
         self._events = os.path.join(self._folder, "events.jsonl")
 
+    def exists(self) -> bool:
+        return os.path.isdir(self._folder)
+
     def session(self, pid: int) -> Session:
         prompts = (typed(row) for row in transcript.from_start(self._events, b'"user.message"'))
+        flags = engine_process.flags(pid)  # none once it has exited, when earlier events have told
         return Session(
             "copilot",
             APP,
@@ -38,14 +41,14 @@ class Workspace:
             text_at(self._payload, "cwd"),
             title=next(filter(None, prompts), ""),
             name=self._name(),
-            restricted_by=process.first_flag(other_programs.command_line(pid), RESTRICTING),
+            restricted_by=resuming.restriction(flags, RESTRICTING) if flags else "",
             pid=pid,
         )
 
     def catch_up(self, hook_time: float) -> None:
         """Events are written a tenth of a second late. The start of a hook is one of them."""
         deadline = time.monotonic() + LONGEST_WRITING
-        while os.path.isdir(self._folder) and time.monotonic() < deadline:
+        while self.exists() and time.monotonic() < deadline:
             newest = next(transcript.from_end(self._events, b'"timestamp"'), None)
             if newest and time_of(newest) >= hook_time:
                 return
@@ -53,14 +56,16 @@ class Workspace:
 
     def last_words(self) -> str:
         """Of this turn."""
-        for row in self._latest(b'.message"', "assistant.message", "user.message"):
-            if "agentId" in row:
-                continue
+        for row in self._main_agents(b'.message"', "assistant.message", "user.message"):
             if row["type"] == "user.message":
                 break
             if text := text_at(row["data"], "content"):
                 return text
         return ""
+
+    def was_aborted(self) -> bool:
+        latest: Json = next(self._main_agents(b'"type"', "abort", "user.message"), {})
+        return latest.get("type") == "abort"
 
     def open_permission(self) -> Json | None:
         """The latest request's event, unless it is settled. A headless run refuses it at once."""
@@ -76,7 +81,7 @@ class Workspace:
         deadline = time.monotonic() + LONGEST_RETRYING
         while os.path.exists(self._events) and time.monotonic() < deadline:
             outcome = None
-            for row in self._latest(b'"type"', *TURN_GOES_ON_OR_ENDS):
+            for row in self._main_agents(b'"type"', *TURN_GOES_ON_OR_ENDS):
                 if time_of(row) < failed_at:
                     break
                 outcome = row
@@ -87,6 +92,9 @@ class Workspace:
 
     def _latest(self, needle: bytes, *types: str) -> Iterator[Json]:
         return (row for row in transcript.from_end(self._events, needle) if row.get("type") in types)
+
+    def _main_agents(self, needle: bytes, *types: str) -> Iterator[Json]:
+        return (row for row in self._latest(needle, *types) if "agentId" not in row)
 
     def _name(self) -> str:
         with suppress(OSError, ValueError), open(os.path.join(self._folder, "workspace.yaml"), "rb") as file:

@@ -3,7 +3,7 @@
 import os
 import re
 
-from a4agent_cli.engines import api_errors, link, process, tools
+from a4agent_cli.engines import api_errors, link, resuming, tools
 from a4agent_cli.engines.protocol import Engine, Headless, Launch, Progress, folder_at, joined_text, text_at
 from a4agent_cli.events import Activity, Answer, Event, Finished, Query, Question, Session
 from a4agent_cli.install import Installer
@@ -28,7 +28,7 @@ class HookFormat:
             text_at(payload, "cwd"),
             title=re.sub(EXPANDED_SKILL, r"/skill:\1 ", first_message).strip(),
             name=text_at(payload, "name"),
-            restricted_by=process.first_flag(payload["flags"], RESTRICTING),
+            restricted_by=resuming.restriction(["pi", *payload["flags"]], RESTRICTING),
             pid=int(payload["pid"]),
         )
         event = payload.get("event", {})
@@ -56,7 +56,7 @@ def _ending(last_message: Json) -> Finished:
 
 
 def _launch(prompt: str, session: Session | None) -> Launch:
-    return Launch(["--print", "--mode", "json", *process.resuming(session, "--session")], prompt)
+    return Launch(["--print", "--mode", "json", *resuming.arguments(session, "--session")], prompt)
 
 
 def _read(line: Json) -> Progress:
