@@ -30,6 +30,11 @@ with_hooks = pytest.mark.parametrize(
 )
 
 
+@pytest.fixture(autouse=True)
+def geminis_plans(box, monkeypatch):
+    monkeypatch.setenv("GEMINI_PLANS_DIR", str(PAYLOADS / "gemini"))
+
+
 def captured(engine_id):
     files = sorted((PAYLOADS / BORROWED_PAYLOADS.get(engine_id, engine_id)).glob("*.json"))
     return {file.stem: json.loads(file.read_bytes()) for file in files}

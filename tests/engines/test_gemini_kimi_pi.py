@@ -6,8 +6,8 @@ from a4agent_cli import engines
 from a4agent_cli.engines.api_errors import message_in
 from a4agent_cli.engines.protocol import Detach
 from a4agent_cli.errors import Problem
-from a4agent_cli.events import Finished, Plan
-from tests.support.sandbox import payload
+from a4agent_cli.events import Finished
+from tests.support.sandbox import PAYLOADS, payload
 
 
 def parse(home, name, kind="stop", **changes):
@@ -47,12 +47,12 @@ def test_how_a_turn_of_gemini_ended_is_read_from_its_transcript(box, home, last_
     assert parse(home, "gemini/stop", transcript_path=str(transcript)).what == ending
 
 
-def test_geminis_dialog_is_not_kept_waiting_and_is_told_once(box, home, monkeypatch):
+def test_geminis_dialog_is_not_kept_waiting_and_is_told_once(home, monkeypatch):
     assert isinstance(parse(home, "gemini/notification-shell", "permission"), Detach)
     assert parse(home, "gemini/notification-plan", "notification").may_be_known
-    monkeypatch.setenv("GEMINI_PLANS_DIR", str(box.root))
-    (box.root / "login.md").write_text("Add a form")
-    assert parse(home, "gemini/plan").what == Plan("Add a form")
+    monkeypatch.setenv("GEMINI_PLANS_DIR", str(PAYLOADS / "gemini"))
+    assert "Add a login form" in parse(home, "gemini/plan").what.text
+    assert parse(home, "gemini/plan", tool_input={"plan_filename": "unwritten.md"}) is None
 
 
 def test_doctor_sees_geminis_switch_for_hooks(box, home):
