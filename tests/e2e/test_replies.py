@@ -10,6 +10,7 @@ from tests.e2e.agents.pi import Pi
 from tests.e2e.checks import heading, kinds_pushed, on
 from tests.e2e.model import Failure
 from tests.e2e.terminal import Terminal
+from tests.support.ntfy import code
 from tests.support.waiting import until
 
 
@@ -33,12 +34,12 @@ def test_a_conversation_goes_on_in_the_open_session(agent, model, phone, box):
 
     box.run("config", "set", "reply.enabled", "true")
     agent.go_on(session, model.script("Write the lexer", "That too."))
-    title = phone.receive("That too.")["title"]
-    phone.type(model.script("Now break it", Failure("The model is out of order")))
+    ending = phone.receive("That too.")
+    phone.type(f"{code(ending)} " + model.script("Now break it", Failure("The model is out of order")))
     phone.receive("The model is out of order")
-    phone.type(model.script("Now add tests", "They are added."))
+    phone.type(f"{code(ending)} " + model.script("Now add tests", "They are added."))
 
-    assert heading(phone.receive("They are added.")) == [title, "Done", agent.app]
+    assert heading(phone.receive("They are added.")) == [ending["title"], "Done", agent.app]
     assert kinds_pushed(phone) == ["Done", "Done", "Failed", "Done"]
     assert not model.heard("Now add docs")
     if isinstance(session, Terminal):
@@ -64,12 +65,14 @@ def test_two_quick_replies_go_into_the_open_session_in_turn(agent, model, phone,
     agent.open(model.script("Write the parser", "It is written."))
     phone.receive("It is written.")
 
-    for text in (model.script("Add tests", "Tests added."), model.script("Add docs", "Docs added.")):
+    def in_turn(request):  # the second may join the turn that the first began
+        return "Both added." if -1 < request.find("Add tests") < request.find("Add docs") else "Out of turn."
+
+    for text in (model.script("Add tests", "Tests added."), model.script("Add docs", in_turn)):
         phone.type(text)
 
-    endings = [phone.receive("added.") for _ in range(2)]
-    assert [heading(push)[2] for push in endings] == [agent.app] * 2  # and neither as a task
-    assert "Tests added." in endings[0]["message"]
+    phone.receive("Both added.")
+    assert not any("Task #" in push["message"] for push in phone.pushes())
 
 
 @on(Claude)
