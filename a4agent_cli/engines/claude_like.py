@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from a4agent_cli.engines import engine_process, messages, print_mode, tools
+from a4agent_cli.engines import engine_process, messages, print_mode, resuming, tools
 from a4agent_cli.engines.protocol import Detach, Engine, StderrReply, text_at
 from a4agent_cli.engines.suggestions import grants_of
 from a4agent_cli.events import (
@@ -148,7 +148,8 @@ class ClaudeLike:
     def resumable_session(self, payload: Json) -> Session:
         """For a prompt too, since a turn that is stopped has no ending."""
         session = self.session(payload)
-        return session._replace(restricted_by=print_mode.restriction(session.pid or engine_process.pid()))
+        flags = engine_process.flags(session.pid or engine_process.pid())
+        return session._replace(restricted_by=resuming.restriction(flags, print_mode.RESTRICTING))
 
     def pid(self) -> int:
         """Of the engine."""

@@ -1,6 +1,6 @@
 """ZCode. It has no package to install, so all of this follows its documentation and its source."""
 
-from a4agent_cli.engines import claude_like, print_mode
+from a4agent_cli.engines import claude_like, resuming
 from a4agent_cli.engines.protocol import Headless, Launch, folder_at
 from a4agent_cli.events import Event, Plan, Question, Session
 from a4agent_cli.install import Hook
@@ -30,12 +30,8 @@ class ZCode(claude_like.ClaudeLike):
 
 
 def _launch(prompt: str, session: Session | None) -> Launch:
-    if not session:
-        return Launch([f"--prompt={prompt}", "--mode", DEFAULT_MODE])
-    print_mode.refuse_if_restricted(session)
-    return Launch(
-        [f"--prompt={prompt}", "--mode", session.permissions or DEFAULT_MODE, "--resume", session.id]
-    )
+    mode = session.permissions if session and session.permissions else DEFAULT_MODE
+    return Launch([f"--prompt={prompt}", "--mode", mode, *resuming.arguments(session, "--resume")])
 
 
 ENGINE = claude_like.engine(

@@ -108,6 +108,7 @@ def test_a_stop_is_an_ending_once_the_session_is_idle(start, while_waiting):
     assert not left
     assert first.what.outcome == "success"
     assert first.what.turn == session.parse("stop", "stop").what.turn != ""
+    assert first.what.turn != session.parse("stop", "stop", prompt_id="the next").what.turn
 
 
 @pytest.mark.parametrize("idle_first", [False, True])

@@ -48,7 +48,7 @@ def await_real_end(session: Session, payload: Json, *, is_script: bool) -> str |
         is_working = current is not None and current.name == "busy"  # a dialog may open after the turn
         if not (is_working or wake_up):
             time.sleep(min(waited, transcript.LAG))  # in case it is a later round that has just ended
-            return None if has_gone_on() else _name(session, current)
+            return None if has_gone_on() else _name(payload, current)
         time.sleep(QUICK_TICK if waited < 1 else SLOW_TICK)
     return ""
 
@@ -82,9 +82,10 @@ def _is_reply_since(moment: float, row: Json) -> bool:
     return row.get("type") == "assistant" and transcript.written_at(row) > moment
 
 
-def _name(session: Session, current: status.Status | None) -> str:
+def _name(payload: Json, current: status.Status | None) -> str:
     """The same for the hooks of two rounds that came too fast to be told apart."""
-    return f"{current.changed_at}-{session.id}" if current and current.changed_at else ""
+    prompt = text_at(payload, "prompt_id")
+    return f"{current.changed_at}-{prompt}" if prompt and current and current.changed_at else ""
 
 
 def _key(payload: Json) -> str:
