@@ -144,8 +144,8 @@ def test_a_line_comment_never_swallows_the_bracket_after_our_entry(installer, fi
 def test_entries_lists_everybodys_handlers(installer, file):
     write(file, json.dumps({"hooks": {"Stop": [{"hooks": [OLD, THEIRS, {"type": "http", "url": "u"}]}]}}))
     assert installer.entries() == [
-        Entry("Stop", ["/old/a4agent", "hook", "stop"], {"async": True}, True),
-        Entry("Stop", [THEIRS["command"]], {}, False),
+        Entry("Stop", ["/old/a4agent", "hook", "stop"], {"async": True}, True, OLD["command"], "bash"),
+        Entry("Stop", [THEIRS["command"]], {}, False, THEIRS["command"], "bash"),
         Entry("Stop", [], {"url": "u"}, False),
     ]
 
