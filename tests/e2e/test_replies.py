@@ -128,7 +128,9 @@ def test_a_task_is_done_then_continued_and_another_fails(agent, model, phone, bo
     phone.type(model.script("Now add tests", remembering))
     phone.receive("They are added.")
 
-    doomed = model.script("Try your luck", Failure("The model is out of order"))
+    doomed = model.script("Try your luck", agent.touch("unasked.txt"), Failure("The model is out of order"))
     assert box.run("run", "--engine", agent.engine, doomed, check=False).returncode != 0
-    assert "{" not in phone.receive("The model is out of order")["message"]
+    cause = "permission" if isinstance(agent, Kilo) else "The model is out of order"  # Kilo gives up at once
+    assert "{" not in phone.receive(cause)["message"]
+    assert agent.made("unasked.txt") == isinstance(agent, Pi)
     assert kinds_pushed(phone) == ["Done", "Done", "Failed"]
