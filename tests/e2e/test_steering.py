@@ -5,7 +5,7 @@ from tests.e2e.agents.dsh import DshWeb
 from tests.e2e.agents.gemini import Gemini
 from tests.e2e.agents.opencode import Kilo, OpenCode, OpenCode1, OpenCode2
 from tests.e2e.agents.pi import Pi
-from tests.e2e.checks import heading, kinds_pushed, on
+from tests.e2e.checks import gets_withdrawn, heading, kinds_pushed, on
 from tests.e2e.model import Slow
 from tests.support.ntfy import code
 from tests.support.waiting import until
@@ -38,6 +38,17 @@ def test_a_turn_is_stopped_then_continued_then_steered(agent, model, phone, box)
 
     assert heading(phone.receive("Built and tested."))[1:] == ["Done", agent.app]
     assert not any("Built with" in push["message"] for push in phone.pushes())
+
+    if not isinstance(agent, Pi):  # which asks for nothing
+        phone.type(
+            f"{code(cancelled)} " + model.script("Create a file", agent.touch("no.txt"), "Left it out.")
+        )
+        request = phone.receive("touch no.txt")
+        phone.type("stop")
+        phone.receive("Cancelled")
+        gets_withdrawn(phone, request)
+        assert not agent.made("no.txt")
+        assert states(box) == ["done"]
 
 
 @on(Gemini)
