@@ -8,7 +8,7 @@ from a4agent_cli.engines.opencode import v2
 from a4agent_cli.engines.opencode.v1 import V1
 from a4agent_cli.engines.opencode.v2 import V2
 from a4agent_cli.errors import Problem
-from a4agent_cli.events import Change, Session
+from a4agent_cli.events import Change, Finished, Session
 from tests.support.sandbox import PAYLOADS, payload
 
 APIS = {"opencode/v1": V1, "opencode/v2": V2, "kilo/": Kilo}
@@ -19,6 +19,7 @@ KINDS = {
     "cancelled": "settled",
     "execution": "ended",
     "error": "error",
+    "suggestion": "suggested",
 }
 CAPTURED = [f"{id}/{file.stem}" for id in ("opencode", "kilo") for file in sorted((PAYLOADS / id).iterdir())]
 
@@ -44,6 +45,32 @@ def test_each_file_of_a_patch_is_a_change_of_its_own(line, folder):
         Change(f"{folder}old.txt", "-a\n+b", moved_to=f"{folder}moved.txt"),
         Change(f"{folder}gone.txt", "-z", "delete"),
     )
+
+
+class SlowToStore(Kilo):
+    """Its server gives these lists of parts, one for each look at a message."""
+
+    def __init__(self, *looks):
+        self._looks = list(looks)
+
+    def call(self, method, path, **query):
+        message = {"info": {}, "parts": self._looks.pop(0) if len(self._looks) > 1 else self._looks[0]}
+        return [message] if path.endswith("/message") else message
+
+
+def test_a_request_is_shown_once_its_call_is_stored():
+    asked = Kilo(http=None).understand(payload("kilo/permission-asked"))
+    part = {"tool": "bash", "callID": asked.body["tool"]["callID"]}
+    pending = part | {"state": {"status": "pending", "input": {}}}
+    running = part | {"state": {"status": "running", "input": {"command": "ls", "workdir": "/srv"}}}
+    permission, _ = SlowToStore([], [pending], [running]).request(asked)
+    assert (permission.command, permission.folder) == ("ls", "/srv")
+
+
+def test_a_suggestion_is_done_even_if_its_call_is_stored_late():
+    suggested = Kilo(http=None).understand(payload("kilo/suggestion-shown"))
+    parts = [{"type": "text", "text": "It is written."}, {"type": "tool", "tool": "suggest"}]
+    assert SlowToStore([], parts).ending(suggested) == Finished("success", "It is written.")
 
 
 def test_a_file_that_only_the_resources_name_is_still_shown():

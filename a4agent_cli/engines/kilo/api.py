@@ -1,9 +1,9 @@
 """Where Kilo Code's server differs from that of OpenCode 1.x."""
 
 from a4agent_cli.engines.opencode.api import ServerEvent
-from a4agent_cli.engines.opencode.v1 import V1
+from a4agent_cli.engines.opencode.v1 import V1, once_stored
 from a4agent_cli.engines.protocol import text_at
-from a4agent_cli.events import Answer, Plan, Request
+from a4agent_cli.events import Answer, Finished, Plan, Request
 from a4agent_cli.records import Json
 
 
@@ -32,6 +32,11 @@ class Kilo(V1):
         else:
             said = "Keep refining"
         self._answer_question(self._with_directory(asked), [[said]])
+
+    def ending(self, ended: ServerEvent) -> Finished:
+        if "actions" in ended.body:  # those of a suggestion
+            once_stored(lambda: self._is_final(self._last_message(ended.session, ended.directory)))
+        return super().ending(ended)
 
     def _with_directory(self, asked: ServerEvent) -> ServerEvent:
         """The event of a plan says "global" in its place."""

@@ -17,7 +17,7 @@ QUIET_STREAM = 45  # three heartbeats
 
 
 class ServerEvent(NamedTuple):
-    kind: Literal["connected", "started", "asked", "settled", "error", "ended"]
+    kind: Literal["connected", "started", "asked", "settled", "error", "suggested", "ended"]
     session: str = ""
     directory: str = ""
     request: str = ""

@@ -28,7 +28,7 @@ class Sessions:
         self._relay = relay
         self._service = service
         self._api: Api | None = None
-        self._busy: dict[str, ServerEvent] = {}  # by session: its start, or its latest error
+        self._busy: dict[str, ServerEvent] = {}  # by session: its start, or the latest sign of how it ends
         self._open: dict[str, tuple[ServerEvent, threading.Event]] = {}  # by request; the event is "settled"
         self._threads: list[threading.Thread] = []
 
@@ -68,7 +68,7 @@ class Sessions:
         elif kind == "started" and session not in self._busy:
             self._busy[session] = server_event
             self._in_background(self._announce_start, api, server_event)
-        elif kind == "error" and session in self._busy:
+        elif kind in ("error", "suggested") and session in self._busy:
             self._busy[session] = server_event
         elif kind == "asked" and server_event.request not in self._open:
             self._open[server_event.request] = server_event, threading.Event()

@@ -2,8 +2,10 @@
 
 import os
 import re
+import time
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from a4agent_cli.engines import tools
 from a4agent_cli.engines.opencode.api import Api, Gone, ServerEvent, decision, tool_call
@@ -21,8 +23,12 @@ KINDS: dict[str, Any] = {
     "question.replied": "settled",
     "question.rejected": "settled",
     "session.error": "error",
+    "suggestion.shown": "suggested",  # only Kilo Code has these
 }
 CHANGE_KINDS: dict[str, Literal["write", "delete"]] = {"add": "write", "delete": "delete"}
+LONGEST_STORING = 10
+
+T = TypeVar("T")
 
 
 class V1(Api):
@@ -143,18 +149,33 @@ class V1(Api):
         if "diff" in metadata:
             return tools.file_changes(name, changes(metadata), metadata)
         # The patterns are fragments, which can lack a redirection. The metadata lacks the folder.
-        if call := asked.body.get("tool"):
-            path = f"/session/{asked.session}/message/{call['messageID']}"
-            for part in self.call("GET", path, directory=asked.directory)["parts"]:
-                if part.get("callID") == call["callID"]:
-                    return tool_call(name, patterns, part["tool"], part["state"].get("input") or None)
+        call = asked.body.get("tool")
+        if call and (part := once_stored(lambda: self._started_call(asked, call))):
+            return tool_call(name, patterns, part["tool"], part["state"].get("input"))
         if call or name == "bash":
             return Permission(name)  # what it would do is unknown, so there is nothing to approve
         return Permission(name, arguments=patterns, exact_input=patterns)
 
+    def _started_call(self, asked: ServerEvent, call: Json) -> Json | None:
+        """A call that is still pending has no input."""
+        path = f"/session/{asked.session}/message/{call['messageID']}"
+        parts: list[Json] = self.call("GET", path, directory=asked.directory)["parts"]
+        for part in parts:
+            if part.get("callID") == call["callID"] and part["state"]["status"] != "pending":
+                return part
+        return None
+
     def _read_plan(self, plan_file: str, directory: str) -> str:
         worktree = self.call("GET", "/path", directory=directory)["worktree"]
         return read_plan(os.path.join(worktree, plan_file))
+
+
+def once_stored(look: Callable[[], T]) -> T:
+    """The event of a tool can come before the server has stored the tool's call."""
+    deadline = time.monotonic() + LONGEST_STORING
+    while not (found := look()) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return found
 
 
 def changes(metadata: Json) -> list[Change]:
