@@ -25,6 +25,7 @@ from a4agent_cli.tasks.tree import end_tree
 EXIT_CODES = {"timeout": 124, "cancelled": 130}
 BROKEN_PIPE = 141  # the exit code of a program that SIGPIPE has ended
 LOST = "Some of the output could not be written"
+READER_LEFT = "The program that read its output stopped before the end."
 POLL = 0.1
 GRACE = 2.0  # seconds that a task gets to tidy up, before it is killed
 GRACE_ON_STOP = 0.5  # the phone is waiting to hear
@@ -179,7 +180,7 @@ def _ending(task: Task, interruption: Outcome | None, status: int, output: Outpu
     status = 128 - status if status < 0 else status  # as shells report a signal
     if not interruption and (failure := output.failure()):
         text = f"{output.tail()}\n{LOST}: {failure.strerror}.".strip()
-        if status == BROKEN_PIPE and not isinstance(failure, BrokenPipeError):
+        if status == BROKEN_PIPE:
             status = 1  # the pipe that broke was ours
         return Finished("failed", text, is_log=True), status or 1
 
@@ -188,8 +189,12 @@ def _ending(task: Task, interruption: Outcome | None, status: int, output: Outpu
     words = output.report.error if outcome == "failed" else output.report.said
     if words:
         return Finished(outcome, words), exit_code
-    exit_note = f"\nExit code {status}" if outcome == "failed" and status else ""
-    return Finished(outcome, output.tail() + exit_note, is_log=True), exit_code
+    lines = [output.tail()]
+    if output.has_lost_reader():
+        lines.append(READER_LEFT)
+    if outcome == "failed" and status:
+        lines.append(f"Exit code {status}")
+    return Finished(outcome, "\n".join(lines), is_log=True), exit_code
 
 
 def _judge(task: Task, status: int, output: Output) -> Outcome:

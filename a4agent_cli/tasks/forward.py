@@ -28,6 +28,11 @@ def is_hang_up(error: OSError) -> bool:
     return error.errno == errno.EIO
 
 
+def is_reader_gone(error: OSError) -> bool:
+    is_closed_on_windows = os.name == "nt" and error.errno == errno.EINVAL
+    return isinstance(error, BrokenPipeError) or is_closed_on_windows
+
+
 def unbuffered(descriptor: int) -> FileIO:
     """No buffer means no lock, which a stalled write would hold while the interpreter exits."""
     return open(descriptor, "wb", buffering=0, closefd=False)

@@ -37,7 +37,7 @@ class Streams(NamedTuple):
 
 class Output:
     def __init__(self, engine: Headless | None, streams: Streams) -> None:
-        self.report = Report()
+        self.report = Report(is_for_terminal=bool(streams.stdout and streams.stdout.isatty()))
         if engine and engine.read:
             self.stdout = Pipe(streams.stdout, partial(self.report.render, engine.read))
         else:
@@ -54,6 +54,9 @@ class Output:
     def failure(self) -> OSError | None:
         """Why some of it was lost."""
         return self.stdout.failure or self.stderr.failure
+
+    def has_lost_reader(self) -> bool:
+        return self.stdout.has_lost_reader or self.stderr.has_lost_reader
 
     def tail(self) -> str:
         """The end of both streams. Each keeps a share, since the real error may be on either."""

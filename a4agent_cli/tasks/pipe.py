@@ -20,9 +20,10 @@ Filter = Callable[[Iterator[bytes]], Iterator[bytes]]
 class Pipe:
     """Background jobs may hold it open for ever, so we mark the place where the command itself ended."""
 
-    def __init__(self, target: FileIO | None, render: Filter = iter) -> None:
+    def __init__(self, target: FileIO | None, render: Filter | None = None) -> None:
         self.kept = b""  # the end of what was passed on
         self.failure: OSError | None = None
+        self.has_lost_reader = False  # which is no failure: `head` leaves on purpose
         self._target = target
         self._render = render
         self._outlet, self.inlet = os.pipe()
@@ -47,7 +48,7 @@ class Pipe:
         self._is_inlet_closed.set()
 
     def _pass_on(self) -> None:
-        chunks = self._render(self._chunks())
+        chunks = self._render(self._chunks()) if self._render else self._chunks()
         if sys.platform == "win32" and self._target and self._target.isatty():
             chunks = decoding.as_utf8(chunks)  # which is what Python's console takes
         try:
@@ -57,7 +58,7 @@ class Pipe:
             if self._is_held_open():
                 self._leave_forwarder()
         except OSError as error:
-            self.failure = error
+            self._note(error)
         finally:
             os.close(self._outlet)  # after a failure, this is how the command learns of it
 
@@ -66,9 +67,17 @@ class Pipe:
             if self._target:
                 forward.write_all(self._target, data)
         except OSError as error:
-            self.failure = error
-            if not forward.is_hang_up(error):
+            self._note(error)
+            if self.has_lost_reader and self._render:  # alone, an engine would print only once it is done
+                self._target = None
+            elif not forward.is_hang_up(error):
                 raise
+
+    def _note(self, error: OSError) -> None:
+        if forward.is_reader_gone(error):
+            self.has_lost_reader = True
+        else:
+            self.failure = error
 
     def _chunks(self) -> Iterator[bytes]:
         """Up to the mark, and whatever came in the same read."""

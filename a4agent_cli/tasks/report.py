@@ -1,18 +1,22 @@
 """What a headless engine says of its run, in lines of JSON."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 
 from a4agent_cli.engines.protocol import Progress
 from a4agent_cli.events import Outcome
+from a4agent_cli.notice.text import visible
 from a4agent_cli.records import Json
 
+CONTROL_CHARACTER = r"(?!\r\n)[\x00-\x1f\x7f-\x9f]"
 LONGEST_LINE = 8 << 20
 LONGEST_MESSAGE = 100_000  # characters kept of one that comes in fragments
 
 
 class Report:
-    def __init__(self) -> None:
+    def __init__(self, *, is_for_terminal: bool = False) -> None:
+        self._is_for_terminal = is_for_terminal
         self.said = ""
         self.error = ""
         self.session = ""
@@ -28,8 +32,11 @@ class Report:
                 if not line.startswith(b"{"):
                     yield self._end_fragments().encode() + line + b"\n"
                 continue
-            yield self._tell(progress).encode(errors="replace")
+            text = self._tell(progress)
             self._note(progress)
+            if self._is_for_terminal:  # which would obey an escape sequence in the agent's words
+                text = re.sub(CONTROL_CHARACTER, lambda match: visible(match[0]), text)
+            yield text.encode(errors="replace")
         yield self._end_fragments().encode()
 
     def _tell(self, progress: Progress) -> str:

@@ -48,12 +48,46 @@ def test_a_full_stderr_that_the_command_never_uses_changes_nothing(box):
 
 
 @pytest.mark.posix
-def test_a_reader_that_goes_away_ends_the_command(box):
+def test_a_reader_that_goes_away_ends_the_command(box, phone):
     task = run(box, ENDLESS)
     task.stdout.readline()
     task.stdout.close()
     assert task.wait(30) == 128 + signal.SIGPIPE
-    assert "Broken pipe" in task.stderr.read()
+    assert task.stderr.read() == "Task #1 failed.\n"
+    assert "stopped before the end" in phone.receive("Failed")["message"]
+
+
+@pytest.mark.parametrize(("status", "kind"), [(0, "Done"), (3, "Failed")])
+def test_a_command_that_outlives_its_reader_keeps_its_own_result(box, phone, status, kind):
+    source = f"import os; input(); os.write(1, b'unread'); raise SystemExit({status})"
+    task = run(box, source, stdin=subprocess.PIPE)
+    task.stdout.close()
+    print(file=task.stdin, flush=True)
+    assert task.wait(30) == status
+    assert "stopped before the end" in phone.receive(kind)["message"]
+
+
+@pytest.mark.posix
+def test_an_engine_finishes_its_work_though_nobody_reads_its_progress(box, phone):
+    chatter = "for number in range(20_000): print('step', number)"
+    box.script("qodercli", f"{chatter}\n{ECHO_PROMPT}")
+    task = box.start("run", "--engine", "qoder", "Go")
+    task.stdout.close()
+    assert task.wait(30) == 0
+    assert "'Go'" in phone.receive("Done")["message"]
+
+
+@pytest.mark.posix
+def test_an_agents_words_reach_a_terminal_as_text_and_a_file_as_they_are(box):
+    words = "a\x1b]52;c;eA==\x07\x9b2J\rb"
+    box.script("qodercli", f"print(json.dumps({{'type': 'result', 'result': {words!r}}}))")
+    keyboard, terminal = os.openpty()
+    with open(keyboard, "rb") as screen, open(terminal):
+        box.run("run", "--engine", "qoder", "Go", stdout=terminal)
+        assert screen.readline() == rb"a\x1b]52;c;eA==\x07\x9b2J\rb" + b"\r\n"
+    with open(box.root / "out", "w") as file:
+        box.run("run", "--engine", "qoder", "Go", stdout=file)
+    assert (box.root / "out").read_bytes() == f"{words}\n".encode()
 
 
 @pytest.mark.posix
