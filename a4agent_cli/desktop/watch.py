@@ -6,7 +6,7 @@ from contextlib import suppress
 from a4agent_cli.desktop import presence, system
 from a4agent_cli.desktop.linux import presence as linux
 from a4agent_cli.desktop.linux.wayland import IdleListener
-from a4agent_cli.desktop.wsl import presence as wsl
+from a4agent_cli.desktop.wsl import reporter
 from a4agent_cli.errors import Problem
 from a4agent_cli.store import locations
 from a4agent_cli.store.home import Home
@@ -33,13 +33,13 @@ class DeskWatcher:
     def close(self) -> None:
         for path in list(self._listeners):
             self._listeners.pop(path).close()
-        wsl.close()
+        reporter.close()
 
     def _note_windows(self, is_in_demand: bool) -> None:
         """One PowerShell serves every hook."""
         if not is_in_demand:
-            wsl.close()
-        elif (idle := wsl.idle_seconds(Location())) is not None:
+            reporter.close_unless_keeping_awake()
+        elif (idle := reporter.idle_seconds()) is not None:
             input_at = locations.NOW if idle < 1 else round(time.time() - idle, 0)
             locations.write_note(self._home, Location(), Note(input_at))
 
@@ -74,8 +74,7 @@ class DeskWatcher:
 
 
 def _is_locked(screen: Location) -> bool:
-    with suppress(
-        Problem, OSError, RuntimeError, ValueError
-    ):  # no bus, or none at an address that we can use
+    # There may be no bus, or none at an address that we can use.
+    with suppress(Problem, OSError, RuntimeError, ValueError):
         return linux.is_locked(screen)
     return False

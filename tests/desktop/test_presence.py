@@ -14,11 +14,11 @@ from unittest import mock
 import pytest
 
 from a4agent_cli.desktop import presence, system, terminal, watch
+from a4agent_cli.desktop.keep_awake import KeepAwake
 from a4agent_cli.desktop.linux import wayland
 from a4agent_cli.desktop.macos import presence as macos
 from a4agent_cli.desktop.watch import DeskWatcher
-from a4agent_cli.desktop.wsl import powershell
-from a4agent_cli.desktop.wsl import presence as wsl
+from a4agent_cli.desktop.wsl import powershell, reporter
 from a4agent_cli.store import locations
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.locations import Location
@@ -140,7 +140,7 @@ def in_wsl(box, monkeypatch):
     monkeypatch.setattr(system, "current", lambda: "wsl")
     monkeypatch.setattr(powershell, "USUAL_FOLDER", str(box.bin))
     yield
-    wsl.close()
+    reporter.close()
 
 
 def test_in_wsl_one_powershell_answers_many_questions(box, in_wsl):
@@ -183,6 +183,25 @@ def test_in_wsl_the_daemons_powershell_serves_hooks_for_as_long_as_they_ask(box,
         assert presence.idle_seconds(home, Location()) == math.inf
         until(lambda: not box.processes())
     assert len(calls()) == 1
+
+
+def test_in_wsl_the_same_powershell_keeps_windows_awake(box, home, in_wsl):
+    orders = box.root / "orders"
+    orders.touch()
+    obey = f"while order := sys.stdin.read(1): open({str(orders)!r}, 'a').write(order)"
+    calls = stand_in(box, "powershell.exe", f"print(2500, flush=True)\n{obey}")
+    with closing(KeepAwake()) as awake, closing(DeskWatcher(home)) as watcher:
+        assert awake.update(True) == "held"
+        watcher.tick()  # no hook has asked, which would otherwise end it
+        assert awake.update(False) == "released"
+        until(lambda: orders.read_text() == "10")
+        watcher.tick()
+        until(lambda: not box.processes())
+    assert len(calls()) == 1
+
+
+def test_in_wsl_without_powershell_sleep_cannot_be_prevented(in_wsl):
+    assert KeepAwake().update(True) == "unavailable"
 
 
 def test_few_places_are_remembered_and_a_damaged_one_is_passed_over(box, home):

@@ -1,4 +1,4 @@
-"""Keeping the machine awake, on GNOME's real session manager."""
+"""Keeping the machine awake, on GNOME's real session manager and a stand-in for logind."""
 
 import os
 import subprocess
@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 from a4agent_cli.desktop.keep_awake import KeepAwake
-from tests.support.desktop import Gnome, stop
+from a4agent_cli.desktop.linux import logind
+from tests.support.desktop import Gnome, Logind, installed, stop
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs X11 and D-Bus")
@@ -49,3 +50,36 @@ def test_the_daemon_keeps_the_machine_awake_while_a_task_runs(box):
     until(lambda: box.json("status")["keep_awake"] == "held")
     task.communicate("\n")
     until(lambda: not gnome.forbids_sleep())
+
+
+def test_on_other_desktops_logind_is_asked_unless_that_would_stop_the_lock(box, monkeypatch):
+    monkeypatch.setattr(logind, "IDLE_MANAGERS", ["our-swayidle"])  # the developer may run the real one
+    service = Logind(box)
+    with closing(KeepAwake()) as awake:
+        os.environ["DBUS_SYSTEM_BUS_ADDRESS"] = f"unix:path={box.root}/no-bus"
+        assert awake.update(True) == "unavailable"
+        os.environ.update(service.env)
+        assert [awake.update(True), awake.update(True), service.inhibited()] == ["held", "held", ["idle"]]
+        assert awake.update(False) == "released"
+        until(lambda: not service.inhibited())
+
+        assert awake.update(True) == "held"
+        (box.bin / "our-swayidle").symlink_to(installed("sleep"))
+        box.spawn(["our-swayidle", 600])
+        until(lambda: awake.update(True) == "unavailable")
+        until(lambda: not service.inhibited())
+
+
+def test_loginds_inhibitor_ends_with_a_process_that_is_killed(box):
+    service = Logind(box)
+    source = """
+from a4agent_cli.desktop.linux import logind
+logind.IDLE_MANAGERS = ()
+inhibitor = logind.IdleInhibitor()
+print(inhibitor.hold(), flush=True)
+input()
+"""
+    holder = box.spawn([sys.executable, "-c", source], env=service.env, stdin=subprocess.PIPE)
+    assert (holder.stdout.readline(), service.inhibited()) == ("True\n", ["idle"])
+    stop(holder)
+    until(lambda: not service.inhibited())

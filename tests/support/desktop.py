@@ -17,7 +17,7 @@ from tests.support import tools
 from tests.support.waiting import free_port, until
 
 PACKAGES = (
-    "dbus dunst fonts-dejavu-core gnome-session-bin libglib2.0-bin openbox sway wtype "
+    "dbus dunst fonts-dejavu-core gnome-session-bin libglib2.0-bin openbox sway systemd wtype "
     "x11-utils xdotool xterm xvfb"
 )
 
@@ -109,7 +109,7 @@ class MessageBus:
         from jeepney import HeaderFields, message_bus, new_method_return
         from jeepney.io.blocking import open_dbus_connection
 
-        connection = open_dbus_connection(self.address)
+        connection = open_dbus_connection(self.address, enable_fds=True)
         connection.send_and_get_reply(message_bus.RequestName(name))
 
         def answer():
@@ -118,6 +118,8 @@ class MessageBus:
                     if method := methods.get(call.header.fields.get(HeaderFields.member)):
                         signature, value = method(*call.body)
                         connection.send(new_method_return(call, signature, (value,)))
+                        if signature == "h":  # the descriptor is the caller's now
+                            os.close(value)
 
         threading.Thread(target=answer, daemon=True).start()
 
@@ -256,6 +258,26 @@ class Gnome:
         name = "org.gnome.SessionManager"
         address = ["--session", "--dest", name, "--object-path", "/org/gnome/SessionManager"]
         return self._display.run("gdbus", "call", *address, "--method", f"{name}.{method}", *args)
+
+
+class Logind:
+    """A stand-in for logind, on a system bus of our own, with the real `systemd-inhibit` on PATH."""
+
+    def __init__(self, box):
+        self._inhibitors = []
+        bus = MessageBus(box)
+        bus.serve("org.freedesktop.login1", Inhibit=self._inhibit)
+        self.env = {"DBUS_SYSTEM_BUS_ADDRESS": bus.address}
+        (box.bin / "systemd-inhibit").symlink_to(installed("systemd-inhibit"))
+
+    def inhibited(self):
+        """As with logind, an inhibitor lasts until every copy of its descriptor is closed."""
+        return [what for what, outlet in self._inhibitors if not select.select([outlet], [], [], 0)[0]]
+
+    def _inhibit(self, what, who, why, mode):
+        outlet, inlet = os.pipe()
+        self._inhibitors.append((what, outlet))
+        return "h", inlet
 
 
 class Tmux:
