@@ -1,5 +1,7 @@
 """Codex where only its hooks can be used, and what is alike with and without its daemon."""
 
+import threading
+
 from a4agent_cli.engines.codex import ENGINE
 from a4agent_cli.store.home import Home
 from tests.e2e.agents.codex import Codex, CodexWithoutDaemon
@@ -8,6 +10,7 @@ from tests.e2e.model import Failure, call
 from tests.support.ntfy import labels
 from tests.support.waiting import until
 
+SET_GOAL = call("goals.create_goal", objective="Pass all tests")
 SEND_BACK_ONCE = """
 if not json.load(sys.stdin)["stop_hook_active"]:
     print(json.dumps({"decision": "block", "reason": "Run the linter first"}))
@@ -33,22 +36,83 @@ def test_doctor_names_the_trust_step_until_it_is_taken(installed, box, home):
     assert "does not list" in ENGINE.diagnose(home).cause
 
 
+def join_beside_a_hook_that_blocks_once(agent, model, box):
+    box.script("check", SEND_BACK_ONCE)
+    theirs = {"hooks": [{"type": "command", "command": "check"}]}
+    agent.write(".codex/hooks.json", {"hooks": {"Stop": [theirs]}})
+    agent.join()
+    model.script("Run the linter first", "It is linted.")
+
+
+def run_exec(box, *arguments, **options):
+    """In a session of its own, as from a terminal, even if the tests are a container's command."""
+    assert box.spawn(["codex", "exec", *arguments], start_new_session=True, **options).wait(60) == 0
+    hooks_end(box)
+
+
 @on(CodexWithoutDaemon)
 def test_hooks_that_join_the_users_own_in_hooks_json_give_one_done_though_that_blocks(
     installed, model, phone, box
 ):
-    box.script("check", SEND_BACK_ONCE)
-    theirs = {"hooks": [{"type": "command", "command": "check"}]}
-    installed.write(".codex/hooks.json", {"hooks": {"Stop": [theirs]}})
-    installed.join()
+    join_beside_a_hook_that_blocks_once(installed, model, box)
     assert "a4agent" not in (box.root / ".codex/config.toml").read_text()
     assert ENGINE.diagnose(Home()) is None
 
-    model.script("Run the linter first", "It is linted.")
     installed.open(model.script("Write the parser", "It is written."))
 
     phone.receive("It is linted.")
     assert kinds_pushed(phone) == ["Done"]
+
+
+@on(CodexWithoutDaemon)
+def test_exec_is_done_at_its_real_end_though_a_hook_blocks(installed, model, phone, box):
+    join_beside_a_hook_that_blocks_once(installed, model, box)
+    prompt = model.script("Write the parser", "It is written.")
+    run_exec(box, prompt)
+    phone.receive("It is linted.")
+    assert kinds_pushed(phone) == ["Done"]
+
+    run_exec(box, model.script("Aim high", SET_GOAL, "It has begun."))
+    phone.receive("It is linted.")
+
+    # Where nothing can watch for the end, each round is told, and so the last is too.
+    run_exec(box, prompt, env={"CI": "true"})
+    phone.receive("It is linted.")
+    run_exec(box, "--ephemeral", prompt)
+    phone.receive("It is linted.")
+    assert kinds_pushed(phone) == ["Done"] * 6
+
+
+@on(CodexWithoutDaemon)
+def test_exec_is_done_though_it_leaves_a_goal_unfinished(agent, model, phone, box):
+    run_exec(box, model.script("Aim high", SET_GOAL, "It has begun."))
+    phone.receive("It has begun.")
+    run_exec(box, "resume", "--last", model.script("Go on", "It went on."))
+    phone.receive("It went on.")
+    assert [entry["kind"] for entry in box.json("history")] == ["success", "success"]
+
+
+@on(CodexWithoutDaemon)
+def test_a_reply_after_esc_is_said_to_be_undelivered_and_never_runs(agent, model, phone, box):
+    box.run("config", "set", "reply.enabled", "true")
+    box.daemon()
+    released = threading.Event()
+    agent.cleanup.callback(released.set)
+    terminal = agent.open(model.script("Build it", lambda _: released.wait(120) and "Too late."))
+    model.hears("Build it")
+    terminal.press("Escape")
+    terminal.sees("interrupted")
+    until(lambda: box.json("history"))
+
+    phone.type(box.json("sessions")[0]["code"] + " Use make")
+    assert "interrupted" in phone.receive("Not delivered")["message"]
+    assert [each["result"] for each in box.json("history") if each["kind"] == "reply"] == ["not delivered"]
+
+    terminal.submit(model.script("Say hello", "Hello."))
+    phone.receive("Hello.")
+    phone.type(model.script("Say more", "More."))
+    terminal.sees("More.")
+    assert not model.heard("Use make")
 
 
 @on(CodexWithoutDaemon)

@@ -2,21 +2,24 @@
 
 import os
 import threading
+import time
 from contextlib import suppress
 
 import psutil
 import pytest
 
 from a4agent_cli.engines.codex import ENGINE, app_server
+from a4agent_cli.engines.codex.files import transcript_of
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session
 from tests.e2e import mcp_server
 from tests.e2e.agents.codex import Codex
-from tests.e2e.checks import gets_withdrawn, heading, hooks_end, kinds_pushed, on
+from tests.e2e.checks import QUIET, gets_withdrawn, heading, hooks_end, kinds_pushed, on
 from tests.e2e.model import call
 from tests.e2e.terminal import Terminal
 from tests.support.desktop import Tmux
 from tests.support.ntfy import code, labels
+from tests.support.sandbox import payload
 from tests.support.waiting import until
 
 pytestmark = on(Codex)
@@ -216,3 +219,32 @@ def test_with_no_way_into_the_daemon_the_hook_waits(agent, model, phone, box, ho
     terminal.submit(model.script("Plan the work", "<proposed_plan>\nAdd a cache\n</proposed_plan>"))
     assert labels(phone.receive("Add a cache")) == []
     assert kinds_pushed(phone) == ["Done", "Permission request", "Done", "Plan review"]
+
+
+def test_a_request_that_the_hook_took_is_not_pushed_again_by_a_late_client(agent, model, phone, box):
+    terminal = agent.open(model.script("Say hello", "Hello."))
+    phone.receive("Hello.")
+    hooks_end(box)
+    socket = box.root / ".codex/app-server-control/app-server-control.sock"
+    aside = socket.rename(box.root / "aside")
+    box.configure(hook__timeout=1)
+    try:
+        terminal.submit(model.script("Create two", agent.touch("one.txt"), agent.touch("two.txt"), "Made."))
+        phone.receive("touch one.txt")
+        terminal.sees(PROMPT)
+        hooks_end(box)
+    finally:
+        aside.rename(socket)
+
+    box.configure(hook__timeout=60)
+    thread = newest_session(box).id
+    late = payload("codex/model-error", status="completed", session_id=thread, thread_id=thread)
+    box.hook("model", "codex", late | {"cwd": str(box.project), "transcript_path": transcript_of(thread)})
+    until(lambda: (box.data / f"locks/codex-{thread}.lock").exists(), "the client to attach")
+    time.sleep(QUIET)
+    assert len([push for push in phone.pushes() if labels(push)]) == 1
+
+    terminal.press("y")
+    phone.tap(phone.receive("touch two.txt"), "Approve")
+    phone.receive("Made.")
+    hooks_end(box)

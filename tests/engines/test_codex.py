@@ -8,6 +8,7 @@ import pytest
 
 from a4agent_cli.engines.codex import ENGINE, endings
 from a4agent_cli.engines.protocol import Detach
+from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session
 from a4agent_cli.store.files import lock
 from a4agent_cli.store.home import Home
@@ -189,3 +190,32 @@ def test_a_session_that_no_codex_holds_is_not_working(box, home):
     with lock(str(locks / "thread.lock")):
         assert ENGINE.state(home, session) is None
     assert ENGINE.state(home, session) == "done"
+
+
+def test_a_request_let_through_for_a_client_that_cannot_connect_is_still_told(box, phone):
+    box.hook("follow", "codex", payload("codex/permission-bash"))
+    assert labels(phone.receive("Permission request")) == []
+
+
+def test_nothing_goes_on_watching_a_codex_that_was_killed(box, phone):
+    (box.root / ".codex/thread-writer-locks").mkdir(parents=True)
+    transcript = box.root / "rollout.jsonl"
+    transcript.write_text(started(STOP["turn_id"]))
+    assert box.hook("follow", "codex", STOP | {"transcript_path": str(transcript)}).wait(30) == 0
+    assert phone.pushes() == []
+
+
+@pytest.fixture
+def open_session(box):
+    """A session that some Codex holds, with no daemon. Gives its transcript."""
+    transcript = box.root / ".codex/sessions/2027/01/02/rollout-thread.jsonl"
+    transcript.parent.mkdir(parents=True)
+    (box.root / ".codex/thread-writer-locks").mkdir()
+    with lock(str(box.root / ".codex/thread-writer-locks/thread.lock")):
+        yield transcript
+
+
+def test_a_running_exec_is_given_no_text_that_it_would_drop(home, open_session):
+    open_session.write_text(started("first", "exec"))
+    with pytest.raises(Problem, match="codex exec"):
+        ENGINE.send_reply(home, Session("codex", "Codex", "thread", ""), "Use make")

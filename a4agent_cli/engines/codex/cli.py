@@ -41,15 +41,13 @@ def read(line: Json) -> Progress:
     return Progress(session=text_at(line, "thread_id"))
 
 
-def queue(thread: str, text: str) -> bool:
-    """Text for an open thread, which gets it once its turn is over."""
+def queue(thread: str, text: str) -> None:
+    """Text for an open thread, which gets it once a turn has ended without being interrupted."""
     import shutil
 
-    codex = shutil.which("codex")
-    if not (codex and files.is_open(thread)):
-        return False
+    if not (codex := shutil.which("codex")):
+        raise Problem("`codex` is not on PATH.")
     other_programs.output_of(codex, "queue", "--resume", "--thread", thread, f"--message={text}", timeout=60)
-    return True
 
 
 def diagnose(home: Home) -> Fault | None:

@@ -1,10 +1,9 @@
 """Steering an open session: stopping its turn, and giving it text."""
 
-import os
 from contextlib import suppress
 from typing import Literal
 
-from a4agent_cli.engines.codex import app_server, cli, files, processes
+from a4agent_cli.engines.codex import app_server, cli, files, processes, rollout
 from a4agent_cli.engines.codex.app_server import Connection, Unavailable
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session, State
@@ -50,7 +49,22 @@ def send_reply(home: Home, session: Session, text: str) -> bool:
     try:
         start_turn(session.id, text)
     except Unavailable:
-        return cli.queue(session.id, text)
+        return files.is_open(session.id) and _queue(session.id, text)
+    return True
+
+
+def _queue(thread: str, text: str) -> bool:
+    """Text that Codex would not act on is kept out of its queue, where it would wait to surprise somebody."""
+    transcript = files.transcript_of(thread)
+    last_event = rollout.last_turn_event(transcript)
+    if last_event == rollout.TURN_ABORTED:
+        raise Problem(
+            "that turn was interrupted, so without its daemon Codex takes text only in its own window."
+        )
+    is_in_a_turn = last_event == rollout.TURN_START
+    if is_in_a_turn and rollout.trigger(rollout.newest_turn(transcript)) == "exec":
+        raise Problem("`codex exec` takes no text while it works. Send it again when that has ended.")
+    cli.queue(thread, text)
     return True
 
 
@@ -85,9 +99,7 @@ def state(home: Home, session: Session) -> State | None:
             return "waiting" if status["activeFlags"] else "working"
         return "failed" if status["type"] == "systemError" else "done"
     is_ephemeral = bool(session.pid)  # which holds no lock
-    if is_ephemeral or not os.path.isdir(files.path(files.WRITER_LOCKS)):
-        return None
-    return None if files.is_open(session.id) else "done"
+    return "done" if not is_ephemeral and files.has_closed(session.id) else None
 
 
 def _status(connection: Connection) -> Json:

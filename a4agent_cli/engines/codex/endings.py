@@ -18,32 +18,45 @@ NEXT_ROUND = 10.0  # seconds in which an active goal starts its next turn, if it
 
 def needs_watching(origin: Origin) -> bool:
     """Whether the work may go on after this Stop, or its plan can be answered."""
-    if not (files.has_active_goal(origin.root) or _may_be_sent_back(origin) or _has_open_plan(origin)):
+    has_other_hook = files.has_other_stop_hook()
+    if not (has_other_hook or files.has_active_goal(origin.root) or _has_open_plan(origin)):
+        return False
+    runner = processes.hook_runner()
+    is_exec = processes.is_exec(runner)
+    if is_exec and not has_other_hook:  # it exits after one turn, goal or not
+        return False
+    if is_exec and processes.ends_with_its_host(runner):  # as a watcher would, so every Stop has to be told
         return False
     # A transcript that we can't read would never tell of the end.
     return rollout.newest_turn(origin.transcript).get("turn_id") == origin.turn
-
-
-def _may_be_sent_back(origin: Origin) -> bool:
-    """`codex exec` is told of at once all the same, since its container may end with it."""
-    return files.has_other_stop_hook() and rollout.source(origin.transcript) != "exec"
 
 
 def _has_open_plan(origin: Origin) -> bool:
     return processes.is_in_daemon(origin.root) and bool(rollout.plan(origin.transcript, origin.turn))
 
 
-def at_stop(origin: Origin, last_message: str) -> Event | None:
+def at_stop(origin: Origin, payload: Json) -> Event | None:
     """The ending of a Stop that needs no watching."""
+    last_message = text_at(payload, "last_assistant_message")
     if plan := rollout.plan(origin.transcript, origin.turn):
         return origin.event(Plan(plan, ends_turn=True), prompt="notify-only")
     if origin.transcript:
         return origin.event(Finished("success", last_message))
-    is_throwaway = not origin.runner and _is_json(last_message)  # a title or the like, for Codex itself
-    return None if is_throwaway else origin.event(Finished("success", last_message, turn=origin.turn))
+    if not origin.runner and _is_json(last_message):  # a title or the like, for Codex itself
+        return None
+    was_sent_back = payload.get("stop_hook_active")  # so the turn has been reported, but too early
+    return origin.event(Finished("success", last_message, turn="" if was_sent_back else origin.turn))
 
 
-def watch_stop(home: Home, origin: Origin, relay: Relay) -> None:
+def at_interrupt(origin: Origin) -> Event | None:
+    if not origin.transcript:
+        return origin.event(Finished("cancelled", turn=origin.turn))
+    if rollout.is_unprompted_round(origin.transcript) and processes.is_exec(processes.hook_runner()):
+        return None  # its own turn is done, and it drops the goal's next round as it exits
+    return origin.event(Finished("cancelled"))
+
+
+def watch_stop(home: Home, origin: Origin, relay: Relay, *, is_exec: bool) -> None:
     """Another hook may send the model back to work, and each round of a goal ends with a Stop."""
     with suppress(Locked), locks.holding(home, origin.turn):
         turn = rollout.Turn(origin.transcript, origin.root, origin.turn)
@@ -53,7 +66,7 @@ def watch_stop(home: Home, origin: Origin, relay: Relay) -> None:
             return
         plan = rollout.plan(origin.transcript, origin.turn)
         may_go_on = ending.outcome == "success" and not plan and files.has_active_goal(origin.root)
-        if turn.await_next(NEXT_ROUND if may_go_on else 0) in ("goal", "user"):
+        if not is_exec and turn.await_next(NEXT_ROUND if may_go_on else 0) in ("goal", "user"):
             return  # that turn will have an ending of its own
         if plan:
             _review_plan(home, origin, turn, Plan(plan, ends_turn=True), relay)
@@ -85,7 +98,7 @@ def await_failure(origin: Origin, attempt_error: str) -> Event | None:
 
 def _ending(origin: Origin, end: Json, last_message: str) -> Finished | None:
     """None for a turn that was interrupted, which has a hook of its own."""
-    if end.get("type") != "task_complete":
+    if end.get("type") != rollout.TURN_COMPLETE:
         return None
     if error := rollout.error_text(end.get("error") or {}):
         return Finished("failed", error, turn=origin.turn)

@@ -27,6 +27,11 @@ def is_open(thread: str) -> bool:
     return is_locked(writer_lock(thread))
 
 
+def has_closed(thread: str) -> bool:
+    """False too for a Codex that keeps no such locks."""
+    return os.path.isdir(path(WRITER_LOCKS)) and not is_open(thread)
+
+
 def transcript_of(thread: str) -> str:
     import glob
 

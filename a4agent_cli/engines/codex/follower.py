@@ -8,11 +8,11 @@ import threading
 import time
 from contextlib import ExitStack, suppress
 
-from a4agent_cli.engines.codex import app_server, control, locks, prompts
+from a4agent_cli.engines.codex import app_server, asked, control, locks, prompts
 from a4agent_cli.engines.codex.app_server import Connection, Unavailable
 from a4agent_cli.engines.codex.origin import Origin
-from a4agent_cli.engines.protocol import Relay
-from a4agent_cli.events import Answer
+from a4agent_cli.engines.protocol import Relay, text_at
+from a4agent_cli.events import Answer, Request
 from a4agent_cli.records import Json
 from a4agent_cli.store import log
 from a4agent_cli.store.files import Locked
@@ -36,17 +36,24 @@ def has_standby(home: Home, thread: str) -> bool:
     return locks.is_held(home, f"{thread}.standby")
 
 
-def follow(home: Home, origin: Origin, relay: Relay) -> None:
-    with suppress(Locked, Unavailable), ExitStack() as stack:
-        with locks.holding(home, f"{origin.thread}.standby"):
-            while locks.is_held(home, origin.thread):
-                time.sleep(STANDBY_INTERVAL)
-            follower = _Follower(home, stack.enter_context(app_server.connect(origin.thread)))
-            stack.enter_context(locks.holding(home, origin.thread))  # only now, since hooks rely on it
-        try:
-            follower.run(origin, relay)
-        except Exception as error:
-            log.failure(home, "following Codex", error)
+def follow(home: Home, origin: Origin, expected: Request | None, relay: Relay) -> None:
+    """`expected` is the request that a hook has let through for us, if it was such a hook that started us."""
+    try:
+        with suppress(Locked), ExitStack() as stack:
+            with locks.holding(home, f"{origin.thread}.standby"):
+                while locks.is_held(home, origin.thread):
+                    expected = None  # the subscriber has it
+                    time.sleep(STANDBY_INTERVAL)
+                follower = _Follower(home, stack.enter_context(app_server.connect(origin.thread)))
+                stack.enter_context(locks.holding(home, origin.thread))  # only now, since hooks rely on it
+            try:
+                follower.run(origin, relay)
+            except Exception as error:
+                log.failure(home, "following Codex", error)
+    except Unavailable:
+        if expected:  # its prompt is on the screen by now, and nobody else would tell of it
+            asked.note(home, origin, expected)
+            relay(origin.event(expected, prompt="notify-only"))
 
 
 class _Follower:
@@ -101,14 +108,20 @@ class _Follower:
         prompt = prompts.understand(request["method"], request["params"], changes)
         if not prompt or request["id"] in self._open:
             return
-        resolved = self._open[request["id"]] = threading.Event()
+        resolved = threading.Event()
+        self._open[request["id"]] = resolved
+        origin = origin._replace(turn=text_at(request["params"], "turnId"))  # we may outlast a turn
 
         def ask() -> None:
             try:
-                kind = "visible" if prompt.result else "notify-only"
-                answer = relay(
-                    origin.event(prompt.what, prompt=kind, settled=resolved.is_set, takes_stop=True)
+                event = origin.event(
+                    prompt.what,
+                    prompt="visible" if prompt.result else "notify-only",
+                    settled=resolved.is_set,
+                    takes_stop=True,
+                    may_be_known=asked.take(self._home, origin, prompt.what),
                 )
+                answer = relay(event)
                 if answer and not resolved.is_set():
                     self._answer(origin, request["id"], prompt, answer)
             except Exception as error:

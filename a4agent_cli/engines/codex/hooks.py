@@ -6,15 +6,18 @@ from typing import Literal
 
 from a4agent_cli import other_programs
 from a4agent_cli.engines import claude_like, tools
-from a4agent_cli.engines.codex import endings, follower, processes, rollout
+from a4agent_cli.engines.codex import asked, endings, follower, processes, rollout
 from a4agent_cli.engines.codex.origin import Origin
 from a4agent_cli.engines.protocol import Detach, Follow, text_at
-from a4agent_cli.events import Activity, Answer, Change, Event, Finished, Permission, Question
+from a4agent_cli.events import Activity, Answer, Change, Event, Permission, Question, Request
 from a4agent_cli.records import Json
 from a4agent_cli.store import running
 from a4agent_cli.store.home import Home
 
-RUNNER = "A4AGENT_CODEX_PID"  # tells a detached process, which has no ancestors to look at
+# These tell a detached process about its Codex, which is not its ancestor and may have exited.
+RUNNER = "A4AGENT_CODEX_PID"
+IS_EXEC = "A4AGENT_CODEX_EXEC"
+REQUEST_HOOKS = ("PermissionRequest", "PreToolUse")
 PATCH_HEADERS: dict[str, Literal["edit", "write", "delete"]] = {
     "*** Add File": "write",
     "*** Update File": "edit",
@@ -30,18 +33,18 @@ class HookFormat:
             return _detached(home, origin._replace(runner=int(os.environ.get(RUNNER, 0))), payload)
         if not origin.transcript:
             origin = origin._replace(runner=_ephemeral_run())
-        if name in ("PermissionRequest", "PreToolUse"):
+        if name in REQUEST_HOOKS:
             return _request(home, origin, payload)
         if origin.is_subagent() or origin.is_agents_own_run():
             return None
         if name == "Stop":
             if not _is_in_task(home) and endings.needs_watching(origin):
                 return _detach("follow")
-            return endings.at_stop(origin, text_at(payload, "last_assistant_message"))
+            return endings.at_stop(origin, payload)
         if not (origin.transcript or origin.runner):  # perhaps a throwaway thread, which is no session
             return None
         if name == "Interrupt":
-            return origin.event(Finished("cancelled", turn="" if origin.transcript else origin.turn))
+            return endings.at_interrupt(origin)
         if name == "PostModelRequest":
             return _model_request(home, origin, payload["status"])
         if name == "UserPromptSubmit":
@@ -63,18 +66,21 @@ class HookFormat:
 
 
 def _detach(kind: str) -> Detach:
-    os.environ[RUNNER] = str(processes.hook_runner())
+    runner = processes.hook_runner()
+    os.environ[RUNNER] = str(runner)
+    os.environ[IS_EXEC] = "1" if processes.is_exec(runner) else ""
     return Detach(kind)
 
 
 def _detached(home: Home, origin: Origin, payload: Json) -> Event | Follow | None:
     if payload["hook_event_name"] == "Stop":
-        return Follow(partial(endings.watch_stop, home, origin))
+        return Follow(partial(endings.watch_stop, home, origin, is_exec=bool(os.environ.get(IS_EXEC))))
     if payload["hook_event_name"] == "UserPromptSubmit":
         return Follow(partial(endings.watch_review, origin))
     if payload.get("status") == "failed":
         return endings.await_failure(origin, text_at(payload, "error"))
-    return Follow(partial(follower.follow, home, origin))
+    expected = _for_a_person(origin, payload) if payload["hook_event_name"] in REQUEST_HOOKS else None
+    return Follow(partial(follower.follow, home, origin, expected))
 
 
 def _ephemeral_run() -> int:
@@ -105,13 +111,25 @@ def _model_request(home: Home, origin: Origin, status: str) -> Detach | None:
 def _request(home: Home, origin: Origin, payload: Json) -> Event | Detach | None:
     # Codex does not wait for the answer to this tool, so only a hook can hold the turn for it.
     has_prompt = payload["tool_name"] != "request_user_input_async"
-    if has_prompt and _may_follow(home, origin) and follower.can_follow(home, origin.thread):
+    may_follow = has_prompt and _may_follow(home, origin)
+    request = _for_a_person(origin, payload)
+    if may_follow and follower.can_follow(home, origin.thread):
+        if request:
+            asked.take(home, origin, request)  # a note would be of an earlier call just like it
         return Detach("follow")
+    if not request:
+        return None
+    if may_follow:
+        asked.note(home, origin, request)
+    return origin.event(request, prompt="hidden")
+
+
+def _for_a_person(origin: Origin, payload: Json) -> Request | None:
     if payload["hook_event_name"] == "PreToolUse":
-        return origin.event(tools.question(payload["tool_input"]["questions"]), prompt="hidden")
+        return tools.question(payload["tool_input"]["questions"])
     if rollout.reviews_itself(origin.transcript):
         return None
-    return origin.event(_permission(origin, payload["tool_name"], payload["tool_input"]), prompt="hidden")
+    return _permission(origin, payload["tool_name"], payload["tool_input"])
 
 
 def _permission(origin: Origin, tool: str, arguments: Json) -> Permission:

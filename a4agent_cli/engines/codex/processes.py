@@ -4,6 +4,7 @@ import os
 import sys
 from contextlib import suppress
 
+from a4agent_cli import other_programs
 from a4agent_cli.engines.codex import files
 from a4agent_cli.store.files import read_json
 
@@ -28,6 +29,25 @@ def hook_runner() -> int:
     with suppress(psutil.Error, OSError):
         return next((each.pid for each in psutil.Process().parents() if _is_codex(each.name())), 0)
     return 0
+
+
+def is_exec(runner: int) -> bool:
+    """A transcript tells only what began its thread, which another kind of Codex may have resumed."""
+    return bool({"exec", "e"} & set(other_programs.command_line(runner)))
+
+
+def ends_with_its_host(runner: int) -> bool:
+    """Whether it is the work of a CI job, a container or a service, whose end kills what was detached."""
+    if os.environ.get("CI"):
+        return True
+    if sys.platform == "linux":
+        import psutil
+
+        with suppress(psutil.Error, OSError):
+            is_containers_command = os.getsid(runner) <= 1
+            is_service = "INVOCATION_ID" in os.environ and not psutil.Process(runner).terminal()
+            return is_containers_command or is_service
+    return False
 
 
 def listening_on(port: int) -> int:

@@ -13,7 +13,10 @@ from a4agent_cli.engines.protocol import joined_text, text_at
 from a4agent_cli.records import Json
 
 EVENTS = b'"event_msg"'
-TURN_ENDS = ("task_complete", "turn_aborted")
+TURN_START = "task_started"
+TURN_COMPLETE = "task_complete"
+TURN_ABORTED = "turn_aborted"
+TURN_ENDS = (TURN_COMPLETE, TURN_ABORTED)
 REVIEW = {"subagent": "review"}
 POLL_INTERVAL = 0.2
 LONGEST_RETRYING = 900
@@ -44,7 +47,7 @@ def first_message(path: str, thread: str) -> str:
 
 def first_prompt_time(path: str) -> float:
     for start in _payloads(transcript.from_start(path, b'"task_started"')):
-        if start.get("type") == "task_started" and _trigger(start) != "goal":
+        if start.get("type") == TURN_START and trigger(start) != "goal":
             return float(start.get("started_at") or 0)
     return 0
 
@@ -52,7 +55,7 @@ def first_prompt_time(path: str) -> float:
 def last_words(path: str) -> str:
     """What the agent said last in the newest turn."""
     for event in _payloads(transcript.from_end(path, EVENTS)):
-        if event.get("type") == "task_started":
+        if event.get("type") == TURN_START:
             break
         item = event.get("item", {})
         if item.get("type") == "AgentMessage":
@@ -68,13 +71,29 @@ def source(path: str) -> object:
 def newest_turn(path: str) -> Json:
     """The event that started it."""
     starts = _payloads(transcript.from_end(path, b'"task_started"'))
-    return next((start for start in starts if start.get("type") == "task_started"), {})
+    return next((start for start in starts if start.get("type") == TURN_START), {})
+
+
+def last_turn_event(path: str) -> str:
+    """TURN_START while a turn is under way, else how the newest one ended. Empty if there was none."""
+    kinds = (text_at(event, "type") for event in _payloads(transcript.from_end(path, EVENTS)))
+    return next((kind for kind in kinds if kind in (TURN_START, *TURN_ENDS)), "")
+
+
+def is_unprompted_round(path: str) -> bool:
+    """Whether a goal began the newest turn, and nobody has added a message to it."""
+    for event in _payloads(transcript.from_end(path, EVENTS)):
+        if event.get("type") == TURN_START:
+            return trigger(event) == "goal"
+        if event.get("item", {}).get("type") == "UserMessage":
+            break
+    return False
 
 
 def plan(path: str, turn: str) -> str:
     """The plan that this turn proposed, if it did."""
     for event in _payloads(transcript.from_end(path, EVENTS)):
-        if event.get("turn_id", turn) != turn or event.get("type") == "task_started":
+        if event.get("turn_id", turn) != turn or event.get("type") == TURN_START:
             break
         item = event.get("item", {})
         if item.get("type") == "Plan":
@@ -121,10 +140,12 @@ class Turn:
         """The event that ended it. Empty if Codex was killed first."""
         deadline = time.monotonic() + LONGEST_RETRYING
         while not (self._end or self._next) and os.path.exists(self._path):
-            if time.monotonic() > deadline and not files.is_open(self._thread):
-                break
+            is_overdue = time.monotonic() > deadline and not files.is_open(self._thread)
+            is_last_look = is_overdue or files.has_closed(self._thread)
             time.sleep(POLL_INTERVAL)
             self._read_on()
+            if is_last_look:
+                break
         return self._end
 
     def await_next(self, patience: float) -> str:
@@ -132,7 +153,7 @@ class Turn:
         deadline = time.monotonic() + patience
         while not self.has_next() and time.monotonic() < deadline:
             time.sleep(POLL_INTERVAL)
-        return _trigger(self._next)
+        return trigger(self._next)
 
     def has_next(self) -> bool:
         self._read_on()
@@ -142,7 +163,7 @@ class Turn:
         """The turn may be over already."""
         following: Json = {}
         for event in _payloads(self._tail.earlier_rows(EVENTS)):
-            is_start = event.get("type") == "task_started"
+            is_start = event.get("type") == TURN_START
             if self._ends_it(event):
                 self._end = event
             if self._end or (is_start and event.get("turn_id") == self._id):
@@ -155,7 +176,7 @@ class Turn:
         for event in _payloads(self._tail.new_rows(EVENTS)):
             if self._ends_it(event):
                 self._end = event
-            elif event.get("type") == "task_started" and (self._end or _trigger(event)):  # not a reviewer's
+            elif event.get("type") == TURN_START and (self._end or trigger(event)):  # not a reviewer's
                 self._next = self._next or event
 
     def _ends_it(self, event: Json) -> bool:
@@ -170,7 +191,8 @@ def error_text(error: Json) -> str:
     return message
 
 
-def _trigger(start: Json) -> str:
+def trigger(start: Json) -> str:
+    """What set a turn off, such as "user", "goal" or "exec"."""
     return text_at(start.get("turn_attribution") or {}, "turn_trigger")
 
 
