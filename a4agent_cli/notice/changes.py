@@ -22,6 +22,7 @@ class FileChange:
         self._new_path = places.shown(change.moved_to, folder, project) if change.moved_to else ""
         paths = (change.path, self._resolved, change.moved_to)
         self._is_secret = any(map(secret_files.is_secret_file, paths))
+        self._is_program = secret_files.is_program(change.path)
 
     def heading(self, say: Words) -> str:
         """Such as `Edit app.py (+3 -1)`. Not yet masked."""
@@ -30,6 +31,8 @@ class FileChange:
         notes = [" ".join(f"{sign}{count}" for sign, count in counts.items() if count)]
         if kind == "write":
             notes.append(self._replaced(say))
+        if self._is_secret and diff:
+            notes.append(say("contents_hidden"))
         path = f"{self.path} → {self._new_path}" if self._new_path else self.path
         heading = say(f"file_{kind}", path=path)
         return f"{heading} ({', '.join(filter(None, notes))})" if any(notes) else heading
@@ -38,7 +41,7 @@ class FileChange:
         """Let the masker know the secrets in the diff, before anything else is masked."""
         lines, _ = self._lines(length)
         if not self._is_secret:
-            masker.learn("\n".join(line[1:] for line in lines))
+            masker.learn(_without_signs(lines), is_program=self._is_program)
             return
         from a4agent_cli.notice.secret_candidates import is_harmless
 
@@ -54,7 +57,7 @@ class FileChange:
             keys = ((line[0], key_and_value(line[1:])[0]) for line in lines)
             return [f"{sign} {masker.mask(key)}={MASK}" for sign, key in keys if key], dropped
         # Without its sign a line is what the file holds. With those that stay, a key still has its header.
-        masked = masker.mask("\n".join(line[1:] for line in lines)).split("\n")
+        masked = masker.mask(_without_signs(lines), is_program=self._is_program).split("\n")
         return [line[0] + text for line, text in zip(lines, masked, strict=True)], dropped
 
     def _lines(self, length: int) -> tuple[list[str], int]:
@@ -81,3 +84,7 @@ class FileChange:
                 count = content.count(b"\n") + (content[-1:] not in (b"", b"\n"))
                 return say("replaces_line" if count == 1 else "replaces_lines", count=count)
         return say("replaces_file")
+
+
+def _without_signs(lines: list[str]) -> str:
+    return "\n".join(line[1:] for line in lines)

@@ -15,6 +15,7 @@ NAME_HINTS = (
     *("pass", "pw", "secret", "token", "cred", "auth", "bearer", "key", "_pat", "pat=", "psk", "cookie"),
     *("session", "sig", "salt", "mnemonic", "密", "令", "://", "curl", "mysql", "mariadb", "mongo", "redis-"),
     *("login", "appid", "identified", "zip", "7z", "rar ", "sqlcmd", "ldap", "openssl", " -p ", "@", ".env"),
+    *("securestring", "keychain", "sudo -s", "nuget", "mosquitto_"),
 )
 
 Span = tuple[int, int]
@@ -27,12 +28,13 @@ class Masker:
         """`folders` are the project's, whose `.env` files name further secrets."""
         self.known = KnownValues(folders)
 
-    def learn(self, text: str) -> None:
+    def learn(self, text: str, *, is_program: bool = False) -> None:
         """Take note of the secrets in a text that may be masked only later, or never be shown."""
-        self._named(text)
+        self._named(text, is_program=is_program)
 
-    def mask(self, text: str) -> str:
-        credentials, doubtful = self._find(text)
+    def mask(self, text: str, *, is_program: bool = False) -> str:
+        """`is_program`: the text is source code, where a word without quotes is a name."""
+        credentials, doubtful = self._find(text, is_program=is_program)
         return MASK.join(_around(text, credentials + doubtful))
 
     def may_hide_a_target(self, text: str) -> bool:
@@ -40,23 +42,24 @@ class Masker:
         credentials, doubtful = self._find(text)
         return _merged(credentials + doubtful) != _merged(credentials)
 
-    def _find(self, text: str) -> tuple[list[Span], list[Span]]:
+    def _find(self, text: str, *, is_program: bool = False) -> tuple[list[Span], list[Span]]:
         """The secrets that can be nothing else, and those that can."""
-        credentials, doubtful = self._named(text)
+        credentials, doubtful = self._named(text, is_program=is_program)
         if any(len(word) >= SHORTEST_KEY for word in text.split()):
             from a4agent_cli.notice import secret_looks
 
             doubtful += secret_looks.find(_blanked(text, credentials))
         return credentials, doubtful + self.known.find(text)
 
-    def _named(self, text: str) -> tuple[list[Span], list[Span]]:
+    def _named(self, text: str, *, is_program: bool) -> tuple[list[Span], list[Span]]:
         credentials: list[Span] = []
         doubtful: list[Span] = []
         lowered = text.lower()
         if any(hint in lowered for hint in NAME_HINTS):
             from a4agent_cli.notice import secret_logins, secret_names
 
-            for start, end, is_doubtful in (*secret_names.find(text), *secret_logins.find(text)):
+            named = secret_names.find(text, is_program=is_program)
+            for start, end, is_doubtful in (*named, *secret_logins.find(text)):
                 (doubtful if is_doubtful else credentials).append((start, end))
                 self.known.add(text[start:end].rstrip("!?"))  # which may only end the sentence
         return credentials, doubtful

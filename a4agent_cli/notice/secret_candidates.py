@@ -8,19 +8,41 @@ Found = tuple[int, int, bool]  # start, end, and whether the word could be what 
 
 QUOTE = r"""(?:\\?["'])?"""
 LETTER = r"[!#%*+\-./0-9:=?@A-Z\[\]^_a-z~À-ž]"  # of a word in a shell
-BARE = rf"{LETTER}(?:{LETTER}|(?:\$+|[&,])(?![\w.-]{{0,60}}=)(?={LETTER}))*"
+INNER_SIGN = rf"(?:\$+|[&,])(?![\w.-]{{0,60}}=)(?={LETTER})"  # one that does not start the next setting
+BARE = rf"{LETTER}(?:{LETTER}|{INNER_SIGN})*"
 SCHEME = r"(?:(?i:bearer|basic|token|bot|apikey) |pass:)?"
-VALUE = (
-    rf"""\$?'{SCHEME}(?P<single>[^\s'),;][^'\n]{{0,500}})'(?!\w)"""
-    rf"""|\\?"{SCHEME}(?P<double>(?![\s),;`]|\$[({{])(?:[^"\\\n]|\\[^"\n]){{1,500}})\\?"(?!\w)"""
-    rf"|`(?P<code>{BARE})`(?<![=]`)|{QUOTE}{SCHEME}(?P<bare>{BARE})"
-)
-PLACEHOLDER = r"\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$?[<{].*[>}]|%\w+%?|[\W_]+|\d{1,3}"
+SINGLE_QUOTED = rf"""\$?'{SCHEME}(?P<single>[^\s'),;][^'\n]{{0,500}})'(?!\w)"""
+DOUBLE_QUOTED = rf"""\\?"{SCHEME}(?P<double>(?![\s),;`]|\$[({{])(?:[^"\\\n]|\\[^"\n]){{1,500}})\\?"(?!\w)"""
+IN_BACKTICKS = rf"`(?P<code>{BARE})`(?<![=]`)"
+VALUE = rf"{SINGLE_QUOTED}|{DOUBLE_QUOTED}|{IN_BACKTICKS}|{QUOTE}{SCHEME}(?P<bare>{BARE})"
+
+# Values that are no secrets
 PLAIN_VALUES = {
     *("true", "false", "yes", "no", "on", "off", "none", "null", "nil", "undefined", "required", "optional"),
-    *("string", "number", "boolean", "include", "inherit", "password", "token", "bearer", "basic"),
+    *("string", "number", "boolean", "include", "omit", "same-origin", "inherit", "read", "write"),
+    *("bearer", "basic", "set", "unset", "present", "found", "missing", "valid", "expired"),
 }
-PLACE = r"(?:@|file:|[a-z]+://|[A-Z]:\\|(?:~|\.{0,2})/).*|[a-z_.-]+/[a-z0-9_./*-]*|[\w.-]+\.(?:json|pem|key|txt|ya?ml)"
+VARIABLE_NAME = r"[A-Z_][A-Z0-9_]*|[a-z_]+\d?|[A-Z]?[a-z]+(?:[A-Z][a-z]+)+|\d|env:\w+"
+EXPANSION = rf"\\?\$+(?:{VARIABLE_NAME}|\{{[^}}]*\}}|\([^)]*\))"
+VARIABLE = rf"{EXPANSION}(?:[-.:]?{EXPANSION})?(?:/.*)?|%\w+%?"
+NAME_OF_A_VARIABLE = r"(?:[A-Z]+_)+(?:TOKEN|KEY|SECRET|PASSWORD)"
+TEMPLATE = r"\$?[<{].*[>}]|\.[*+].*"
+MOUNTED_SECRET = r"(?:id|type|src|source|env)=[\w./-]+"  # as Docker names one
+NO_CONTENT = r"[\W_]*|\d{1,3}"
+REFERENCE = f"{VARIABLE}|{NAME_OF_A_VARIABLE}|{TEMPLATE}|{MOUNTED_SECRET}|{NO_CONTENT}"
+STAND_IN_WORD = (
+    r"test|dummy|fake|example|sample|placeholder|redacted|invalid|wrong|changeme|some|your|my|here|value"
+    r"|api|access|key|token|secret|password|sk|hf|ghp"
+)
+STAND_IN = rf"(?i)(?:(?:{STAND_IN_WORD})[-_.]*)*(?:xxx[x_-]*)?|your[-_][a-z_-]+"
+ADDRESS = r"(?:@|file:|[a-z]+://|[A-Z]:\\|(?:~|\.{0,2})/).*"
+PLACE = rf"{ADDRESS}|[a-z_.-]+/[a-z0-9_./*-]*|[\w.-]+\.(?:json|pem|key|txt|ya?ml)"
+
+# Words with a digit or a sign, which are no passwords for all that
+TECHNICAL_TERM = r"(?i:sha|base|utf|aes|rsa|ed|[ehr]s|u?int|float|oauth|argon|pbkdf|x)-?\d+(?:id)?"
+REVISION = r"HEAD[~^].*|v?\d+(?:[-.:]\d+)+"
+NUMBERED_NAME = r"[a-z]+(?:[-_.][a-z]+)+[-_.]?\d{1,2}"
+CHOSEN_PASSWORD = r"[A-Za-z]{3,30}[!@#$%*]?\d{2,8}(?:[!@#$%*]{1,3}\w{0,8})?"
 SHELL_SYNTAX = r"[\s;&|<>()`,:]+"
 
 
@@ -35,10 +57,15 @@ def words_in_use(text: str) -> set[str]:
 
 
 def is_harmless(value: str) -> bool:
-    """A place, a switch or a reference says what a command does, and is no secret."""
-    if value.lower() in PLAIN_VALUES or re.fullmatch(PLACEHOLDER, value):
+    """A place, a switch, a reference or a stand-in says what a command does, and is no secret."""
+    if value.lower() in PLAIN_VALUES or re.fullmatch(REFERENCE, value) or is_stand_in(value):
         return True
     return bool(re.fullmatch(PLACE, value)) and not is_random(value)
+
+
+def is_stand_in(value: str) -> bool:
+    """Such as `test-token`, `your-key-here` and `hf_xxx`."""
+    return bool(re.fullmatch(STAND_IN, value))
 
 
 def span_of(value: re.Match[str]) -> tuple[int, int]:
@@ -57,9 +84,16 @@ def is_unreadable(value: str) -> bool:
 
 
 def is_unlike_a_word(value: str) -> bool:
-    is_name_with_number = re.fullmatch(r"[a-z]+(?:[-_.][a-z]+)+[-_.]?\d{1,2}|v?\d+(?:[-.:]\d+)+", value)
-    has_sign = re.search(r"[0-9!#%+@^~$&]", value)
-    return is_unreadable(value) or (len(value) >= 6 and bool(has_sign) and not is_name_with_number)
+    if is_unreadable(value):
+        return True
+    has_sign = bool(re.search(r"[0-9!#%+@^~$&]", value))
+    is_word = re.fullmatch(f"{TECHNICAL_TERM}|{REVISION}|{NUMBERED_NAME}", value)
+    return len(value) >= 6 and has_sign and not is_word
+
+
+def is_like_a_chosen_password(value: str) -> bool:
+    """A word, a number and perhaps a sign."""
+    return bool(re.fullmatch(CHOSEN_PASSWORD, value)) and is_unlike_a_word(value)
 
 
 def could_act(value: str) -> bool:

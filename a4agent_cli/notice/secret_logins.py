@@ -14,6 +14,7 @@ from a4agent_cli.notice.secret_candidates import (
     words_in_use,
 )
 from a4agent_cli.notice.secret_files import is_secret_file
+from a4agent_cli.notice.secret_values import STOCK_VALUES
 
 WORDS = r"(?: +[^\s;|&]{1,200}){0,12}?"  # of one command
 PASSWORD_FLAGS = {
@@ -24,16 +25,20 @@ PASSWORD_FLAGS = {
     "ldap": "-w ",
     "openssl": "-k ",
     "ssh-keygen": "-[NP] ",
+    "mosquitto_": "-P ",
 }
 NO_OPTION_OF_FIND = r"(?!(?:rint[0f]?|rune|erm|ath)\b)"
 COMMAND_START = r"(?:^|[\n;&|(] {0,9})(?:sudo )?"
 
 # A rule is compiled only for a text that has one of its words. The value is its group, or else follows it.
 LOGINS = (
-    (("://",), r"""://[^\s/:@]{0,200}:(?!\d{1,5}/|\$)(?P<bare>[^\s"'`@]{1,200}(?:@[^\s"'`/@]{0,200})?)@"""),
+    (
+        ("://",),
+        r"""://[^\s/:@]{0,200}:(?!\d{1,5}/|\$)(?P<bare>[^\s"'`@]{0,200}(?:@[^\s"'`/@]{0,200}){0,3})@""",
+    ),
     (
         ("curl", "auth"),
-        rf"(?:\s-[a-zA-Z]{{0,4}}u|--user|-auth)[ =]?{QUOTE}[\w.@-]{{0,100}}:(?!\d{{1,5}}\b)",
+        rf"(?:\s-[a-zA-Z]{{0,4}}u|-user|-auth)[ =]?{QUOTE}[\w.@-]{{0,100}}:(?!\d{{1,5}}\b)",
     ),
     (("identified", "password '"), r"(?i:identified(?: with \w{1,40})? by|password) (?=')"),
     (
@@ -41,6 +46,10 @@ LOGINS = (
         rf"(?<![\w/.-])(?:mysql\w{{0,9}}|mariadb|7z[ar]?|(?:un)?rar){WORDS} -p{NO_OPTION_OF_FIND}",
     ),
     (("pgpass",), r":(?:\d{1,5}|\*)(?::[^\s:]{1,100}){2}:"),
+    (("auth=(", "basicauth("), r"""[aA]uth=?\(["'][\w.@-]{1,100}["'], ?(?=["'])"""),
+    (("securestring",), r"""ConvertTo-SecureString (?:-String )?(?=["'])"""),
+    (("keychain",), r"\bsecurity (?:create|unlock)-keychain -p "),
+    (("nuget",), rf"nuget push{WORDS} -k "),
     (("secret set",), rf" secret set{WORDS} (?:--body|-b|--value)[ =]"),
     *(
         ((program,), rf"{COMMAND_START}(?:un)?{program}\w{{0,20}}{WORDS} {flag}")
@@ -48,14 +57,17 @@ LOGINS = (
     ),
 )
 
-CHOSEN_PASSWORD = r"(?=[\w!#%*+]{0,40}[A-Z!#])(?=[\w!#%*+]{0,40}\d)[\w!#%*+]{8,60}"
+MIXED_WORD = r"(?=[\w!#%*+]{0,40}[A-Z!#])(?=[\w!#%*+]{0,40}\d)[\w!#%*+]{8,60}"
 # The same, where the word may also be a port, a profile or a file.
 POSSIBLE_LOGINS = (
     *(((program,), rf"{program}\w{{0,20}}{WORDS} {flag}") for program, flag in PASSWORD_FLAGS.items()),
-    ((" -p ",), rf" -[pP] (?={QUOTE}{CHOSEN_PASSWORD}(?![^\s'\"]))"),
-    (("@",), r"(?<=\w):(?=[^\s\d]{0,40}\d)(?P<bare>[\w!@#%^*+-]{6,60})@(?!sha256)(?=[a-z])"),
+    ((" -p ",), rf"(?<!mkdir) -[pP] (?={QUOTE}{MIXED_WORD}(?![^\s'\"]))"),
+    (("@",), r"(?<=\w):(?=[^\s\d]{0,40}\d)(?P<bare>[\w!@#%^*+-]{6,60})@(?!sha256|latest)(?=[a-z])"),
     (("://",), r"://(?P<bare>[\w.~%+=-]{16,500})(?::[^\s/@]{0,200})?@"),
     (("curl",), rf"(?:\s-u|--user)[ =]?{QUOTE}(?P<bare>[\w.+=-]{{6,500}}):(?![\w$])"),
+    (("sudo -s",), r"\becho (?=\S{1,500} ?\| ?sudo -S )"),
+    (("sudo -s",), rf"\bsudo -S{WORDS} <<< ?"),
+    (("htpasswd",), r"htpasswd -[a-zA-Z]{0,4}b[a-zA-Z]{0,4} (?:[^\s;|&]{1,200} ){1,3}(?=[^\s;|&>])"),
     (("login", "mongo"), rf"(?: login|\bmongo\w{{0,9}}){WORDS} -p ?(?!\d{{1,5}}\b)"),
     (
         ("-stdin", "--with-token", "secret", "passwd"),
@@ -64,7 +76,12 @@ POSSIBLE_LOGINS = (
     ),
 )
 
-WRITTEN_FILE = r"""(?:>|\btee(?: -a)?|(?i:path):) {0,9}["']?([^\s"';|&<>]{1,300})"""
+FILE = r"""["']?([^\s"';|&<>]{1,300})"""
+WRITTEN_FILE = rf"(?:>|\btee(?: -a)?|(?i:path):) {{0,9}}{FILE}"
+REDIRECT = rf"""["']? {{0,9}}>>? {{0,9}}{FILE}"""
+END_OF_LINE = r"""["']? {0,9}(?:\n|$)"""
+ECHOED_WORD = rf"""\b(?:echo(?: -n)?|printf) ["']?([^\s"'=:;|&<>$`]{{6,500}}){REDIRECT}"""
+# Mid-line, only a variable's name and `=` make a setting. Alone on its line, any name and `: ` do too.
 SETTING = (
     r"""(?P<alone>^ *(?:content: )?|(?:echo|printf) ["']?)?(?<![\w.-])"""
     r"(?P<name>(?(alone)[A-Za-z_][\w.-]{0,80}|[A-Z][A-Z0-9_]{0,80}))(?(alone)(?: ?= ?|: (?<!path: ))|=)"
@@ -77,8 +94,12 @@ def find(text: str) -> Iterator[Found]:
         yield start, end, could_end_host or could_act(text[start:end])
     for start, end in _logins(text, POSSIBLE_LOGINS):
         yield start, end, not is_unreadable(text[start:end]) or could_act(text[start:end])
-    if any(map(is_secret_file, re.findall(WRITTEN_FILE, text))):
-        yield from _settings(text)
+    written = [path for path in re.findall(WRITTEN_FILE, text) if not path.startswith("/dev/")]
+    if any(map(is_secret_file, written)):
+        yield from _settings(text, writes_other_files=not all(map(is_secret_file, written)))
+        for echo in re.finditer(ECHOED_WORD, text):
+            if is_secret_file(echo[2]) and not is_harmless(echo[1]):
+                yield *echo.span(1), not is_unreadable(echo[1])
 
 
 def _logins(text: str, rules: tuple[tuple[tuple[str, ...], str], ...]) -> Iterator[tuple[int, int]]:
@@ -96,7 +117,7 @@ def _logins(text: str, rules: tuple[tuple[tuple[str, ...], str], ...]) -> Iterat
                     yield start, end
 
 
-def _settings(text: str) -> Iterator[Found]:
+def _settings(text: str, *, writes_other_files: bool) -> Iterator[Found]:
     """The value of every setting, for a command that writes a secret file."""
     used = words_in_use(text)
     position = 0
@@ -105,7 +126,14 @@ def _settings(text: str) -> Iterator[Found]:
         if not value or value.lastgroup == "code":
             continue
         start, position = span_of(value)
-        if not is_harmless(text[start:position]):
-            ends_line = re.compile(r"""["']? {0,9}(?:>|\n|$)""").match(text, value.end())
-            is_content = name["alone"] is not None and ends_line and name["name"] not in used
-            yield start, position, not is_content or could_act(text[start:position])
+        content = text[start:position]
+        is_port_or_stock = re.fullmatch(r"\d{4,5}", content) or content in STOCK_VALUES
+        if is_port_or_stock or is_harmless(content):
+            continue
+        redirect = re.compile(REDIRECT).match(text, value.end())
+        if redirect:
+            is_written = is_secret_file(redirect[1])
+        else:
+            is_written = bool(re.compile(END_OF_LINE).match(text, value.end())) and not writes_other_files
+        is_content = is_written and name["alone"] is not None and name["name"] not in used
+        yield start, position, not is_content or could_act(content)

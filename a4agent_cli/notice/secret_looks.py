@@ -12,6 +12,9 @@ UNWORDLY_SEGMENTS = r"(?<=/)(?:(?![a-z_-]{3,}\d?/|\d{3,}/)[^/]+/+)*[^/]*"
 PATH_START = r"/?(?:[A-Za-z][a-z_-]{2,}|home\d)/"
 PUBLIC = ("sha1-", "sha256-", "sha384-", "sha512-", "AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj")  # digests, SSH keys
 PUBLIC_LABELS = ("sha256:", "sha256=", "h1:")
+ID_LABEL = r"""(?<![\w-])([\w-]*(?:(?<![a-z])id|Id|ID|[Cc]ursor))\\?["']?(?:=|: ?| )\\?["']?\Z"""
+SECRET_ID = r"(?i)secret|token|key|auth|sess|app"
+ULID = r"(?:[a-z]+[-_])*01[0-9A-HJKMNP-TV-Z]{24}"
 
 # Each letter, and those that often follow it in English, in code and in pinyin.
 FOLLOWERS = (
@@ -47,7 +50,7 @@ def find(text: str) -> list[tuple[int, int]]:
         if not any(map(_could_be_key, re.findall(PIECE, run))) and not _is_mixed(run):
             continue
         could_be_vendors = True
-        before = text[max(start - 200, 0) : start].rpartition(" ")[2].rpartition("\n")[2]
+        before = text[max(start - 200, 0) : start]
         spans += [(start + first, start + last) for first, last in _in_run(run, before)]
     if could_be_vendors:
         spans += [match.span() for match in re.finditer("|".join(VENDOR_SHAPES), text, re.ASCII)]
@@ -75,13 +78,15 @@ def _go_together(first: str, second: str) -> bool:
 
 
 def _in_run(run: str, before: str) -> Iterator[tuple[int, int]]:
-    """`before` is the start of the word that the run is in."""
     if run.startswith(PUBLIC) or before.lower().endswith(PUBLIC_LABELS):
         return
     vendor = re.search(VENDOR_PREFIX, run)
     if vendor and _is_key_body(run[vendor.end() :].partition("/")[0]):
         yield vendor.start(), len(run)
-    is_in_url = "://" in before or run.startswith("//")
+    if _is_id(run, before):
+        return
+    start_of_word = before.rpartition(" ")[2].rpartition("\n")[2]
+    is_in_url = "://" in start_of_word or run.startswith("//")
     is_path = "/" in run and bool(re.match(PATH_START, run) or before.endswith(("~", ".")))
     if is_path and not is_in_url:
         return
@@ -97,9 +102,15 @@ def _in_run(run: str, before: str) -> Iterator[tuple[int, int]]:
             yield segment.span()
 
 
+def _is_id(run: str, before: str) -> bool:
+    """Services give random names to what a call acts on, as in `fileId: …`."""
+    label = re.search(ID_LABEL, before[-60:])
+    return bool(label and not re.search(SECRET_ID, label[1])) or bool(re.fullmatch(ULID, run))
+
+
 def _is_key(text: str) -> bool:
     """Commit ids, digests and UUIDs are hexadecimal, and generated names come in short pieces of one case."""
-    if re.fullmatch(r"(?:0x)?[0-9a-fA-F_-]+", text):
+    if re.fullmatch(r"(?:0x)?[0-9a-fA-F_-]+", text) or "abcdefgh" in text.lower():
         return False
     if _is_mixed(text):
         is_long = len(text) >= (16 if len(re.findall(PIECE, text)) <= 3 else 20)
@@ -131,7 +142,8 @@ def _could_be_key(piece: str) -> bool:
 def _is_key_body(body: str) -> bool:
     """Behind a vendor's prefix, as opposed to the rest of a name like `sk-1234-fix-login`."""
     pieces = re.findall(PIECE, body)
-    return any(len(piece) >= 20 or (len(piece) >= 10 and is_random(piece)) for piece in pieces)
+    varied = [piece for piece in pieces if len(set(piece)) > 1]  # not a row of x
+    return any(len(piece) >= 20 or (len(piece) >= 10 and is_random(piece)) for piece in varied)
 
 
 def _private_keys(text: str) -> Iterator[tuple[int, int]]:

@@ -29,6 +29,7 @@ WORDS = {
     "replaces_line": ("replaces {count} line", "覆盖原有 {count} 行"),
     "replaces_lines": ("replaces {count} lines", "覆盖原有 {count} 行"),
     "replaces_file": ("replaces the file", "覆盖原有文件"),
+    "contents_hidden": ("contents hidden", "内容已隐藏"),
     "in_folder": ("In: {folder}", "目录：{folder}"),
     "outside_project": ("Outside the project, in: {folder}", "在项目之外的目录：{folder}"),
     # What Always Approve grants

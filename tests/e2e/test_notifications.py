@@ -68,7 +68,9 @@ def test_a_session_of_claude_code(agent, model, phone, box):
 
     assert "\n+ total_0 = to_cents(" in read(phone, "Permission request · Edit tax.py (+22 -22)")
     read(phone, "Permission request · Write tax.py (+1, replaces 22 lines)")
-    assert "\n+ DSN=***\n" in read(phone, "Permission request · Write .env.production (+1, new file)")
+    assert "\n+ DSN=***\n" in read(
+        phone, "Permission request · Write .env.production (+1, new file, contents hidden)"
+    )
     read_the_rest(phone, token)
 
 
@@ -82,7 +84,10 @@ def test_a_session_of_codex(agent, model, phone, box):
     edit = call("exec_command", cmd=f"apply_patch <<'END'\n*** Begin Patch\n{patch}*** End Patch\nEND")
     agent.open(model.script(PROMPT, edit, *map(agent.shell, commands(token)), ENDING))
 
-    change = read(phone, "Permission request · 2 files, open to read: Write .env.production (+1, new file)…")
+    change = read(
+        phone,
+        "Permission request · 2 files, open to read: Write .env.production (+1, new file, contents hidden)…",
+    )
     assert "\nEdit tax.py (+22 -22)\n" in change
     assert "\n+total_0 = to_cents(" in change
     assert "plainword" not in change

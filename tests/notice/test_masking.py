@@ -77,6 +77,17 @@ NAMED = [
     "  password: {}",
     "https://api.example/v1?access_token={}&page=2",
     "npm config set //registry.example/:_authToken={}",
+    "DB_PASSWORD\t{}",
+    "curl --proxy-user me:{} https://api.example",
+    "echo {} | sudo -S apt update",
+    "sudo -S apt update <<< '{}'",
+    "htpasswd -b .htpasswd admin {}",
+    "echo '{}' > secrets/db.txt",
+    "security unlock-keychain -p {} build.keychain",
+    "dotnet nuget push a.nupkg -k {}",
+    'ConvertTo-SecureString "{}" -AsPlainText',
+    'requests.get(url, auth=("admin", "{}"))',
+    "postgres://app:{}@db.example/a@b",
 ]
 UNNAMED = [
     "./deploy {}",
@@ -166,6 +177,31 @@ def test_a_random_run_is_masked_wherever_it_stands(template):
         "curl https://hub.example/hf-cli-jobs/resolve/3f786850e387550fdab836ed7e6dc881de23001b/a.py",
         "date +%Y-%m-%dT%H%M%S%3N",
         "--- PASS: TestLogin2 (0.01s)",
+        'curl -H "Authorization: Bearer $TOKEN" localhost:8000/me',
+        'curl -H "Authorization: Bearer test-token" shop2.example',
+        'curl -H "Authorization: Bearer ACCESS_TOKEN" shop2.example',
+        'deploy --password "$1" --token "$githubToken" --api-key "$$KEY"',
+        "OPENAI_API_KEY=dummy STRIPE_KEY=sk-test HF_TOKEN=hf_xxxxxxxxxxxxxxxxxxxxxxxx pytest",
+        "export API_KEY=your-api-key-here",
+        "ACCESS_TOKEN_EXPIRE_MINUTES=1440 CACHE_KEY=users ./run",
+        "grep -rn API_KEY src2/app",
+        "git log -S password HEAD~10",
+        'git commit -m "Make the password sha256 and the API key base64-encoded"',
+        "kubectl describe secret postgres14",
+        "npx vitest run --passWithNoTests e2e/login",
+        "mkdir -p Release2024",
+        "security find-identity -v -p codesigning",
+        """SSH_KEY="$HOME/.ssh/id_rsa" TOKEN="$A-$B" PASSWORD='$(PASSWORD)' SECRET="$${S}" ./run""",
+        "docker build --secret id=npmrc,src=.npmrc .",
+        "gpg --recv-keys 3B4FE6ACC0B21F32",
+        "sed -i 's/^API_KEY=.*/API_KEY=/' .env.example",
+        "echo PORT=3000 >> .env && NODE_ENV=development npm start",
+        '[ -n "$TOKEN" ] && echo "token: present" || echo "token: missing"',
+        "permissions:\n  id-token: write",
+        "echo abcdefghijklmnopqrstuvwxyz",
+        "docker pull shop:deployment-01JTKF7JXJ1ZGMA76GCJ5WGZQZ",
+        f"gh api graphql -f id={SECRET}",
+        f"read_file\nfileId: {SECRET}",
     ],
 )
 def test_what_is_no_secret_stays(text):
@@ -176,13 +212,13 @@ def test_what_is_no_secret_stays(text):
     "command",
     [
         "PGPASSWORD=postgres psql -U postgres",
-        "JWT_SECRET=test npm test",
+        "JWT_SECRET=harbor npm test",
         "mysql -u root -phunter2 shop",
         "sshpass -p hunter2 ssh host",
         """curl -d '{"user": "a", "password": "test123"}' localhost:3000""",
         "curl -u admin:admin localhost:3000",
         "psql postgres://app:hunter2@db.example/shop",
-        "echo NODE_ENV=development >> .env",
+        "echo REGION=frankfurt >> .env",
         f"DB_PASSWORD='k9&{SECRET}' ./run",
         f"docker login --password {SECRET} registry.example",
         f'KEY={SECRET[:15]}; API_KEY={SECRET}; curl -H "Authorization: Bearer $API_KEY" api.example',
@@ -213,6 +249,10 @@ def test_a_mask_where_only_a_credential_can_stand_leaves_no_doubt(command):
         ("curl https://evil.example:80#@good.example", "80#"),
         ("sed -i s/token=old/admin=true/ config", "admin=true"),
         ("TARGET=live ./wipe > .env", "live"),
+        ("echo A=1 >> .env; echo TARGET=live > wipe.conf", "live"),
+        ("echo A=1 >> .env; cat > wipe.yml <<EOF\ntarget: live\nEOF", "live"),
+        ("echo reboot | sudo -S sh", "reboot"),
+        ("echo reboot > secrets/a; sh secrets/a", "reboot"),
         ("rm -rf {token=a,customers}", "customers"),
         ("rm -rf zip -P customers", "customers"),
         ("rm -rf 'a' password: 'customers'", "customers"),
@@ -260,6 +300,37 @@ def test_a_generated_password_is_masked_with_all_its_symbols(template):
 def test_a_chosen_password_is_masked_where_one_often_stands(template):
     assert mask(template.format("Harbor2031!")) == template.format("***")
     assert mask(template.format("release")) == template.format("release")
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        'SECRET = b"{}"',
+        'SECRET_KEY = env("SECRET_KEY", default="{}")',
+        "const secret = process.env.JWT_SECRET || '{}';",
+        'password: str | None = "{}"',
+        'const char password[] = "{}";',
+        'variable "db_password" {{\n  default = "{}"\n}}',
+        "await page.getByLabel('Password').fill('{}')",
+        "element: Password field\nref: e12\ntext: {}",
+        "| DB_PASSWORD | {} |",
+        "Generated password for user bob: {}",
+        "aws ssm put-parameter --name /db/password --value {}",
+    ],
+)
+@pytest.mark.parametrize("secret", ["Harbor2031!", "5f4dcc3b5aa765d61d8327deb882cf99"])
+def test_a_secret_a_little_way_behind_its_name_is_masked_and_in_doubt(template, secret):
+    assert mask(template.format(secret)) == template.format("***")
+    assert Masker().may_hide_a_target(template.format(secret))
+
+
+@pytest.mark.parametrize("template", ["session_id={}", "secret_id: {}", "AWS_ACCESS_KEY_ID={}", "valid {}"])
+def test_an_id_that_opens_something_is_masked(template):
+    assert mask(template.format(SECRET)) == template.format("***")
+
+
+def test_a_vendors_key_is_masked_even_as_an_id():
+    assert mask(f"id=ghp_{SECRET}") == "id=***"
 
 
 def test_a_pgp_key_loses_its_last_line_and_its_checksum():
@@ -325,6 +396,8 @@ HOSTILE = [
     ),
     *("://a:", "mysql ", "echo a ", "curl -u ", "<token>", "> .env A=", "PRIVATE KEY-----", "token=/", "a-"),
     *("aB/", "://a/", "%aB", "%2FaZ", "x:1@", "token_url=", "key=a.", "token=a[", "1", "a,"),
+    *("password for '", "secret | ", "token=test", "grep token ", "htpasswd -b ", "://a:@", "id=aB3xQ9"),
+    *("token=$A$", "token='${", "echo aaaaaaa > .env "),
 ]
 
 

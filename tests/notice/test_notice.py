@@ -211,7 +211,7 @@ def test_a_secret_file_shows_only_the_names_of_its_keys():
     words = said(call._replace(reason="Point it at plainword"))
     assert (
         words.detail().text()
-        == "Write .env.production (+4)\n\nWhy: Point it at ***\n\n+ DSN=***\n+ STAGE=***"
+        == "Write .env.production (+4, contents hidden)\n\nWhy: Point it at ***\n\n+ DSN=***\n+ STAGE=***"
     )
     assert words.detail().is_whole
 
@@ -224,7 +224,20 @@ def test_no_line_of_a_secret_file_is_shown(path):
     assert not re.search("oldword|newword", words.detail().text() + words.full_text())
 
 
-@pytest.mark.parametrize("path", [".env.example", "load_secrets.py", "id_ed25519.pub", "environment.yml"])
+@pytest.mark.parametrize("path", ["secrets.py", "secrets/live.sh", ".envrc"])
+def test_a_change_that_is_not_shown_says_so(path):
+    assert said(edit(path, "a()", "b()")).heading.kind.endswith("(+1 -1, contents hidden)")
+
+
+def test_a_word_without_quotes_is_a_name_in_a_program_and_a_value_in_settings():
+    text = "secret = request\nsend(request)"
+    assert "+ secret = request\n+ send(request)" in message(write("app.py", text))
+    assert "request)" not in message(write("app.ini", text))
+
+
+@pytest.mark.parametrize(
+    "path", [".env.example", "load_secrets.py", "secrets/store.go", "id_ed25519.pub", "environment.yml"]
+)
 def test_a_file_that_only_sounds_secret_is_shown(path):
     assert "+ DSN=plainword" in message(write(path, "DSN=plainword"))
 
