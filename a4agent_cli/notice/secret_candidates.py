@@ -31,7 +31,7 @@ MOUNTED_SECRET = r"(?:id|type|src|source|env)=[\w./-]+"  # as Docker names one
 NO_CONTENT = r"[\W_]*|\d{1,3}"
 REFERENCE = f"{VARIABLE}|{NAME_OF_A_VARIABLE}|{TEMPLATE}|{MOUNTED_SECRET}|{NO_CONTENT}"
 STAND_IN_WORD = (
-    r"test|dummy|fake|example|sample|placeholder|redacted|invalid|wrong|changeme|some|your|my|here|value"
+    r"test|dummy|fake|example|sample|placeholder|redacted|invalid|wrong|change|me|some|your|my|here|value"
     r"|api|access|key|token|secret|password|sk|hf|ghp"
 )
 STAND_IN = rf"(?i)(?:(?:{STAND_IN_WORD})[-_.]*)*(?:xxx[x_-]*)?|your[-_][a-z_-]+"

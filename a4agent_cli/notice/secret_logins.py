@@ -38,8 +38,9 @@ LOGINS = (
     ),
     (
         ("curl", "auth"),
-        rf"(?:\s-[a-zA-Z]{{0,4}}u|-user|-auth)[ =]?{QUOTE}[\w.@-]{{0,100}}:(?!\d{{1,5}}\b)",
+        rf"(?:\s-[a-zA-Z]{{0,4}}u|-user|-auth)[ =]?{QUOTE}[\w.@$<>{{}}-]{{0,100}}:(?![-=?+]|\d{{1,5}}\b)",
     ),
+    (("@tcp(",), r"""(?<=[\w>}]):(?P<bare>[^\s"'`:]{1,200})@tcp\("""),  # as Go reaches MySQL
     (("identified", "password '"), r"(?i:identified(?: with \w{1,40})? by|password) (?=')"),
     (
         ("mysql", "mariadb", "7z", "rar "),
@@ -67,6 +68,7 @@ POSSIBLE_LOGINS = (
     (("curl",), rf"(?:\s-u|--user)[ =]?{QUOTE}(?P<bare>[\w.+=-]{{6,500}}):(?![\w$])"),
     (("sudo -s",), r"\becho (?=\S{1,500} ?\| ?sudo -S )"),
     (("sudo -s",), rf"\bsudo -S{WORDS} <<< ?"),
+    (("auth ",), r"\bAUTH [^\s;|&]{1,100} (?=\S{0,40}\d)"),  # Redis, with a user
     (("htpasswd",), r"htpasswd -[a-zA-Z]{0,4}b[a-zA-Z]{0,4} (?:[^\s;|&]{1,200} ){1,3}(?=[^\s;|&>])"),
     (("login", "mongo"), rf"(?: login|\bmongo\w{{0,9}}){WORDS} -p ?(?!\d{{1,5}}\b)"),
     (

@@ -35,8 +35,19 @@ VENDOR_SHAPES = (
     r"(?<![A-Za-z0-9])(?:(?:SK|key-)[0-9a-f]{32}|[0-9a-f]{32}-us\d\d?)\b",
     r"(?:(?<![\w.-])|(?<=\\n))(?:eyJ[\w-]{8}|SG\.|ya29\.)[\w.-]{16,}[\w-]",
     r"(?<![\w~.-])[\w~.-]{3}\dQ~[\w~.-]{30,}",
+    r"(?<![\w-])(?:AIza[\w-]{35}|glpat-(?!xxx)[\w-]{20,})",
     r"(?<!\d)\d{8,10}:AA[\w-]{30,}",
 )
+
+# A key may look just like a digest or a UUID. Then only its place tells: it is handed to a new client, is
+# sent in a service's own header, or has a comment that names it.
+UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+HEXADECIMAL = rf"(?<![\w-])(?:(?:[0-9a-f]{{16}}){{2,4}}|{UUID})(?![\w-])"
+CONSTRUCTOR = r"""\b(?P<taker>[A-Z]\w+|\w*[cC]lient|init|login|connect)\(\s*(?:[^\s()]+,\s*)?["']\Z"""
+OWN_HEADER = r"""["'](?P<taker>[xX]-[\w-]+)["']?: ["']?\Z"""
+TAKES_NO_KEY = r"(?i)id$|hash|digest|sha|md5|sum|hex|tag|trace|parse|equal|get|find|delete"
+COMMENT_ON_A_KEY = r"""(?i)["']?,? {0,40}(?://|#) [\w ]{0,40}(?:key|token|secret)"""
+
 KEY_HEADER = r"PRIVATE KEY(?: BLOCK)?-----"
 KEY_END = r"-----END"
 KEY_TEXT = r"(?:\\[nr])?(?P<run>[A-Za-z0-9+/=]+)"
@@ -44,16 +55,17 @@ KEY_TEXT = r"(?:\\[nr])?(?P<run>[A-Za-z0-9+/=]+)"
 
 def find(text: str) -> list[tuple[int, int]]:
     spans = []
-    could_be_vendors = False
+    could_hold_a_key = False
     for match in re.finditer(RUN, text):
         start, run = match.start("run"), match["run"]
         if not any(map(_could_be_key, re.findall(PIECE, run))) and not _is_mixed(run):
             continue
-        could_be_vendors = True
+        could_hold_a_key = True
         before = text[max(start - 200, 0) : start]
         spans += [(start + first, start + last) for first, last in _in_run(run, before)]
-    if could_be_vendors:
+    if could_hold_a_key:
         spans += [match.span() for match in re.finditer("|".join(VENDOR_SHAPES), text, re.ASCII)]
+        spans += [match.span() for match in re.finditer(HEXADECIMAL, text) if _stands_as_a_key(match)]
     if any(symbol in text for symbol in "!@#$%^&*+"):
         spans += [word.span() for word in re.finditer(PASSWORD, text, re.ASCII) if _is_password(word[0])]
     if "PRIVATE KEY" in text:
@@ -100,6 +112,13 @@ def _in_run(run: str, before: str) -> Iterator[tuple[int, int]]:
     for segment in re.finditer("[^/]+", run):
         if _is_key(segment[0]) or any(map(_is_key, re.findall(PIECE, segment[0]))):
             yield segment.span()
+
+
+def _stands_as_a_key(value: re.Match[str]) -> bool:
+    before = value.string[max(value.start() - 120, 0) : value.start()]
+    if place := re.search(CONSTRUCTOR, before) or re.search(OWN_HEADER, before):
+        return not re.search(TAKES_NO_KEY, place["taker"])
+    return bool(re.compile(COMMENT_ON_A_KEY).match(value.string, value.end()))
 
 
 def _is_id(run: str, before: str) -> bool:

@@ -86,7 +86,8 @@ SIGN = (
 
 # A value may also stand a little way behind its name: after a type, as a default, in a table or in a form.
 NEARBY = 100  # characters
-LITERAL = r"""(?:["'`]|[:|] |--value[ =])(?<![iI][dD]: )(?P<literal>[\w!@#$%*-]{6,80})(?![^\s"'`\\,])"""
+BEFORE_A_LITERAL = r"""["'`\[]|(?<![iI][dD])[:|] | - | is |--value[ =]"""
+LITERAL = rf"""(?:{BEFORE_A_LITERAL})(?P<literal>[\w!@#$%*-]{{6,80}})(?![^\s"'`\\,\]])"""
 END_OF_STATEMENT = r";|&&|\n\n"
 
 # The word behind the name is a file or a stored thing, as in `grep TOKEN app2` and `get secret db2`.

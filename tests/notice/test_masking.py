@@ -78,6 +78,9 @@ NAMED = [
     "https://api.example/v1?access_token={}&page=2",
     "npm config set //registry.example/:_authToken={}",
     "DB_PASSWORD\t{}",
+    "redis-cli AUTH default {}",
+    'curl -u "${{CLIENT_ID}}:{}" https://api.example',
+    'sql.Open("mysql", "app:{}@tcp(db:3306)/shop")',
     "curl --proxy-user me:{} https://api.example",
     "echo {} | sudo -S apt update",
     "sudo -S apt update <<< '{}'",
@@ -190,6 +193,8 @@ def test_a_random_run_is_masked_wherever_it_stands(template):
         "kubectl describe secret postgres14",
         "npx vitest run --passWithNoTests e2e/login",
         "mkdir -p Release2024",
+        'curl -u "${LOGIN:-nobody}" https://api.example',
+        "RESET_TOKEN=change-me ./run",
         "security find-identity -v -p codesigning",
         """SSH_KEY="$HOME/.ssh/id_rsa" TOKEN="$A-$B" PASSWORD='$(PASSWORD)' SECRET="$${S}" ./run""",
         "docker build --secret id=npmrc,src=.npmrc .",
@@ -314,6 +319,7 @@ def test_a_chosen_password_is_masked_where_one_often_stands(template):
         "await page.getByLabel('Password').fill('{}')",
         "element: Password field\nref: e12\ntext: {}",
         "| DB_PASSWORD | {} |",
+        "The password for staging is {}",
         "Generated password for user bob: {}",
         "aws ssm put-parameter --name /db/password --value {}",
     ],
@@ -327,6 +333,22 @@ def test_a_secret_a_little_way_behind_its_name_is_masked_and_in_doubt(template, 
 @pytest.mark.parametrize("template", ["session_id={}", "secret_id: {}", "AWS_ACCESS_KEY_ID={}", "valid {}"])
 def test_an_id_that_opens_something_is_masked(template):
     assert mask(template.format(SECRET)) == template.format("***")
+
+
+@pytest.mark.parametrize(
+    "value", ["5f4dcc3b5aa765d61d8327deb882cf99", "1234abcd-12ab-34cd-56ef-1234567890ab"]
+)
+def test_a_digest_or_uuid_is_masked_only_where_a_key_stands(value):
+    for template in (
+        'queue = Queue("{}")',
+        "createClient(\n  'https://db.example',\n  '{}')",
+        "curl -H 'x-protection-bypass: {}' shop.example",
+        "'{}',  // the search key",
+    ):
+        assert mask(template.format(value)) == template.format("***")
+        assert Masker().may_hide_a_target(template.format(value))
+    for template in ('UUID("{}")', 'drop("{}")', "curl -H 'X-Request-Id: {}' shop.example", "rm {} # old"):
+        assert mask(template.format(value)) == template.format(value)
 
 
 def test_a_vendors_key_is_masked_even_as_an_id():
@@ -397,7 +419,7 @@ HOSTILE = [
     *("://a:", "mysql ", "echo a ", "curl -u ", "<token>", "> .env A=", "PRIVATE KEY-----", "token=/", "a-"),
     *("aB/", "://a/", "%aB", "%2FaZ", "x:1@", "token_url=", "key=a.", "token=a[", "1", "a,"),
     *("password for '", "secret | ", "token=test", "grep token ", "htpasswd -b ", "://a:@", "id=aB3xQ9"),
-    *("token=$A$", "token='${", "echo aaaaaaa > .env "),
+    *("token=$A$", "token='${", "echo aaaaaaa > .env ", "a:@tcp(", "A('" + "1f" * 16 + "',"),
 ]
 
 
