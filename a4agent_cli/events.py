@@ -65,12 +65,22 @@ class Option(NamedTuple):
     description: str = ""
 
 
+class Choice(NamedTuple):
+    """The answer to one query: options by their labels, or free text."""
+
+    labels: tuple[str, ...] = ()
+    text: str = ""
+
+    def joined(self) -> str:
+        return self.text or ", ".join(self.labels)
+
+
 class Query(NamedTuple):
     text: str
     options: tuple[Option, ...] = ()
     multiple: bool = False
     is_optional: bool = False  # it may be skipped, which gives an empty Choice
-    accepts: "Callable[[Choice], bool] | None" = None  # a form's check; the text says what it wants
+    accepts: Callable[[Choice], bool] | None = None  # a form's check; the text says what it wants
 
 
 class Question(NamedTuple):
@@ -137,16 +147,6 @@ class Event(NamedTuple):
     takes_stop: bool = False  # the verdict `stop` can be rendered, and ends the turn
     takes_reply: bool = False  # the verdict `reply` can be rendered, and reaches the open session
     can_stay: bool = False  # the hook can stay behind for either without holding the engine up
-
-
-class Choice(NamedTuple):
-    """The answer to one query: options by their labels, or free text."""
-
-    labels: tuple[str, ...] = ()
-    text: str = ""
-
-    def joined(self) -> str:
-        return self.text or ", ".join(self.labels)
 
 
 class Answer(NamedTuple):

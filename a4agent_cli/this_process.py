@@ -1,10 +1,10 @@
 """A hook's surroundings: its stdin, its parent, its environment, and how to outlive them."""
 
+import _thread
 import functools
 import os
 import signal
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -29,15 +29,17 @@ GO_BETWEENS = ("python", "a4agent", "sh", "bash", "cmd", "powershell", "pwsh")
 def read_stdin(limit: int, patience: float) -> bytes:
     """All of stdin, or what has come when `patience` runs out and it is still open."""
     data = bytearray()
+    reading = _thread.allocate_lock()
 
     def read() -> None:
         with suppress(OSError):
             while len(data) <= limit and (chunk := os.read(0, 1 << 20)):
                 data.extend(chunk)
+        reading.release()
 
-    reader = threading.Thread(target=read, daemon=True)
-    reader.start()
-    reader.join(patience)
+    reading.acquire()
+    _thread.start_new_thread(read, ())  # importing `threading` would slow every hook
+    reading.acquire(timeout=patience)
     if len(data) > limit:
         raise Problem(f"stdin is larger than {limit >> 20} MB")
     return bytes(data)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Protocol, TypeVar, cast
 
 from a4agent_cli import other_programs
-from a4agent_cli.desktop import system, terminal, tmux
+from a4agent_cli.desktop import system, terminal
 from a4agent_cli.store import locations
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.locations import Location
@@ -62,7 +62,11 @@ def idle_seconds(home: Home, location: Location, away_after: float = system.FOR_
 
 def pane_idle_seconds(location: Location) -> float | None:
     """Seconds since input in, or a switch to, that tmux pane: infinite if no client is in it."""
-    return _ask(tmux.pane_idle_seconds, location) if location.pane else None
+    if not location.pane:
+        return None
+    from a4agent_cli.desktop import tmux
+
+    return _ask(tmux.pane_idle_seconds, location)
 
 
 def keyboards_at(location: Location) -> set[Location]:
@@ -78,6 +82,8 @@ def keyboards_at(location: Location) -> set[Location]:
 
 
 def _default_tmux_in_use() -> set[Location]:
+    from a4agent_cli.desktop import tmux
+
     server = tmux.default_server()
     return {server} if server and _ask(tmux.clients, server) else set()
 

@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Mapping
 
-from a4agent_cli.desktop import tmux
 from a4agent_cli.desktop.linux import processes
 from a4agent_cli.store.locations import Location
 
@@ -19,6 +18,8 @@ def locate(pid: int, environment: Mapping[str, str]) -> Location:
 
 def idle_seconds(location: Location) -> float | None:
     if location.tmux:
+        from a4agent_cli.desktop import tmux
+
         return tmux.idle_seconds(location)
     if is_open(location):
         return max(0.0, time.time() - os.stat(location.terminal).st_atime)

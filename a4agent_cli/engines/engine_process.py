@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from a4agent_cli import other_programs
-from a4agent_cli.launcher import program_name
 
 SHELLS = ("sh", "bash", "dash", "zsh", "cmd", "powershell", "pwsh")
 HOOK_COMMAND = r"a4agent\S* hook \w+ --engine\b"
@@ -39,6 +38,8 @@ def flags(of_pid: int) -> list[str]:
 
 def _only_runs_us(words: list[str]) -> bool:
     """In a Windows venv, python.exe is a launcher that starts the real one with the same arguments."""
+    from a4agent_cli.launcher import program_name
+
     program = program_name(words[0]) if words else ""
     return program in SHELLS or bool(re.search(HOOK_COMMAND, " ".join(words)))
 

@@ -2,7 +2,6 @@
 
 import os
 import time
-import zlib
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -85,6 +84,8 @@ def _written_at(path: str) -> float:
 
 
 def _name(location: Location) -> str:
+    import zlib
+
     return f"{zlib.crc32(ascii(records.encode(location)).encode()):08x}"
 
 
