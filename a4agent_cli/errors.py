@@ -17,3 +17,7 @@ class PushFailed(Problem):
 
 class QuotaLow(PushFailed):
     """The day's messages are spent, or what is left is kept for something more urgent."""
+
+
+class Unfit(Exception):
+    """A settings file holds no text that we can edit. The message is the cause alone."""

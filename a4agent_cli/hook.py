@@ -17,6 +17,7 @@ from a4agent_cli.events import Event, Finished
 from a4agent_cli.records import Json
 from a4agent_cli.relay import relay
 from a4agent_cli.store import log, running, sessions
+from a4agent_cli.store.files import BOM
 from a4agent_cli.store.home import Home
 
 KINDS = ("permission", "question", "stop", "prompt", "activity", "model", "failure", "follow", "notification")
@@ -85,7 +86,7 @@ def _read_arguments(arguments: list[str]) -> tuple[str, dict[str, str]]:
 
 def _decode(data: bytes) -> Json:
     try:
-        payload = json.loads(data.decode("utf-8-sig", errors="surrogateescape"))
+        payload = json.loads(data.decode(errors="surrogateescape").removeprefix(BOM))
     except ValueError as error:
         raise Problem(f"stdin is not JSON: {error}") from None
     except RecursionError:

@@ -195,3 +195,23 @@ def test_the_path_at_the_desk_imports_nothing_heavy(box, phone, engine, kind, na
     assert "json" in imported
     assert not imported & heavy
     assert box.entries("notify-queue")
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"), [("permission", "claude/permission-bash"), ("activity", "claude/post-tool-batch")]
+)
+def test_the_most_frequent_hooks_import_nothing_that_they_do_not_use(box, phone, kind, name):
+    box.configure(hook__mode="home")
+    box.program = [sys.executable, "-X", "importtime", "-m", "a4agent_cli"]
+    report = box.hook(kind, "claude", payload(name)).communicate()[1]
+    ours = report[report.index("a4agent_cli") :]
+    imported = {line.rpartition("|")[2].strip() for line in ours.splitlines()}
+    assert box.entries("sessions")
+    assert not imported & {"threading", "zlib", "a4agent_cli.documents", "a4agent_cli.desktop.tmux"}
+
+
+def test_a_byte_order_mark_on_stdin_and_in_the_config(box, phone):
+    config = box.data / "phone_config.json"
+    config.write_text(config.read_text(), encoding="utf-8-sig")
+    box.hook("permission", "claude", "\ufeff" + json.dumps(bash("git push")))
+    phone.receive("git push")

@@ -4,13 +4,11 @@ import json
 from abc import ABC, abstractmethod
 from typing import Any
 
+from a4agent_cli.errors import Unfit
+
 TOO_DEEP = "it is nested too deeply"
 
 Keys = tuple[str | int, ...]  # the way from the top of a document to one of its values
-
-
-class Unfit(Exception):
-    """The text is not one that we can edit. The message is the cause alone."""
 
 
 class Document(ABC):

@@ -7,7 +7,8 @@ from typing import Any
 import tree_sitter_json
 from tree_sitter import Language, Node, Parser
 
-from a4agent_cli.documents import TOO_DEEP, Document, Keys, Unfit, holds, nest, newline_of, unique_keys
+from a4agent_cli.documents import TOO_DEEP, Document, Keys, holds, nest, newline_of, unique_keys
+from a4agent_cli.errors import Unfit
 
 MAX_TREE_DEPTH = 200  # an object takes two levels of the tree
 GRAMMAR = Language(tree_sitter_json.language())

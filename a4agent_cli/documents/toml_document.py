@@ -15,7 +15,8 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Array, InlineTable
 
-from a4agent_cli.documents import Document, Keys, Unfit, dig, holds, nest, newline_of, put_into
+from a4agent_cli.documents import Document, Keys, dig, holds, nest, newline_of, put_into
+from a4agent_cli.errors import Unfit
 
 BEGIN = "# >>> a4agent >>>"
 END = "# <<< a4agent <<<"

@@ -7,7 +7,8 @@ from typing import Any
 import yaml
 from yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
-from a4agent_cli.documents import Document, Keys, Unfit, holds, newline_of, unique_keys
+from a4agent_cli.documents import Document, Keys, holds, newline_of, unique_keys
+from a4agent_cli.errors import Unfit
 
 EMPTY = "[]"
 

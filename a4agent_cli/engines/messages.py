@@ -19,7 +19,7 @@ def typed_part(text: str) -> str:
     """A prompt without what the engine or its editor has put around it."""
     parts = []
     for _ in range(MOST_TAGS):
-        opening = re.search(OPENING_TAG, text)
+        opening = re.search(OPENING_TAG, text) if "<" in text else None  # which spares compiling it
         if not opening:
             break
         inside, closing, after = text[opening.end() :].partition(f"</{opening[1]}>")

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from a4agent_cli.documents import Document, Keys, Unfit, objects_in
+from a4agent_cli.documents import Document, Keys, objects_in
+from a4agent_cli.errors import Unfit
 from a4agent_cli.install import Entry, Hook
 from a4agent_cli.install.command import hook_argv, is_ours, shell_line, split_line
 from a4agent_cli.records import Json

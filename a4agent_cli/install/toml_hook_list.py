@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from a4agent_cli.documents import Unfit, objects_in
+from a4agent_cli.documents import objects_in
 from a4agent_cli.documents.toml_document import TomlDocument
-from a4agent_cli.errors import Problem
+from a4agent_cli.errors import Problem, Unfit
 from a4agent_cli.install import Edit, Entry, Hook, command
 from a4agent_cli.install.user_file import Draft, UserFile
 from a4agent_cli.records import Json

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from a4agent_cli.documents import TOO_DEEP, Unfit, newline_of
-from a4agent_cli.errors import Problem
+from a4agent_cli.documents import TOO_DEEP, newline_of
+from a4agent_cli.errors import Problem, Unfit
 from a4agent_cli.install import Edit
 from a4agent_cli.records import Json
 from a4agent_cli.store import files

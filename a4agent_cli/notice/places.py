@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 
 from a4agent_cli.events import Session
+from a4agent_cli.store.files import BOM
 
 
 def project_of(session: Session) -> str:
@@ -66,6 +67,6 @@ def branch_of(session: Session) -> str:
 
 def _first_line(path: str) -> str:
     if os.path.isfile(path):  # opening a pipe would block
-        with suppress(OSError), open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.readline(1000).strip()
+        with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
+            return file.readline(1000).removeprefix(BOM).strip()
     return ""

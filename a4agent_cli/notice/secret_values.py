@@ -26,8 +26,7 @@ class KnownValues:
             self._variables += _dotenv_variables(folder)
 
     def add(self, value: str) -> None:
-        is_folder_name = any(value in folder for folder in self._folders)
-        if SHORTEST <= len(value) <= LONGEST and value.lower() not in STOCK_VALUES and not is_folder_name:
+        if self._could_be_secret(value):
             self._values.add(value)
             self._lengths.setdefault(value[:SHORTEST], set()).add(len(value))
 
@@ -41,6 +40,10 @@ class KnownValues:
                     spans.append((start, end))
         return spans
 
+    def _could_be_secret(self, value: str) -> bool:
+        is_folder_name = any(value in folder for folder in self._folders)
+        return SHORTEST <= len(value) <= LONGEST and value.lower() not in STOCK_VALUES and not is_folder_name
+
     def _add_variables_in(self, text: str) -> None:
         """Names are judged last, since most texts hold no variable's value at all."""
         for name, value in self._variables:
@@ -48,7 +51,7 @@ class KnownValues:
             if password and password in text:
                 self.add(password)
             for line in value.splitlines():
-                if len(line) >= SHORTEST and line in text and not line.startswith("-----"):
+                if line in text and self._could_be_secret(line) and not line.startswith("-----"):
                     from a4agent_cli.notice.secret_names import holds_secret
 
                     if holds_secret(name, line):

@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Generic, TypeVar
 
-from a4agent_cli.documents import Unfit
-from a4agent_cli.errors import Problem
+from a4agent_cli.errors import Problem, Unfit
 from a4agent_cli.records import Json
-from a4agent_cli.store.files import lock, read_json, write_atomic, write_json
+from a4agent_cli.store.files import BOM, lock, read_json, write_atomic, write_json
 from a4agent_cli.store.home import Home
 
 FILE = "phone_config.json"
@@ -206,8 +205,8 @@ def new_topic() -> str:
 
 
 def _read(path: str) -> str:
-    with suppress(FileNotFoundError), open(path, encoding="utf-8-sig", newline="") as file:
-        return file.read()
+    with suppress(FileNotFoundError), open(path, encoding="utf-8", newline="") as file:
+        return file.read().removeprefix(BOM)
     return "{}\n"
 
 

@@ -12,6 +12,8 @@ from a4agent_cli import records
 from a4agent_cli.errors import Problem
 from a4agent_cli.records import Json
 
+BOM = "\ufeff"  # removed by hand where hooks read, since the codec utf-8-sig is one more import
+
 
 class Locked(Problem):
     """Somebody else holds the lock."""
