@@ -29,4 +29,6 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # scripts/install-check upgrades from the first release's commit
       - run: bash .ci/run
