@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 
 from a4agent_cli import this_process
 from a4agent_cli.notice import Detail, Heading
-from a4agent_cli.phone import layout, subjects
+from a4agent_cli.phone import subjects
 from a4agent_cli.phone.pushes import Push, new_sequence, numbered
 from a4agent_cli.store import config as settings
-from a4agent_cli.store import heartbeat, history, migrations, neighbours
+from a4agent_cli.store import heartbeat, history, migrations, neighbours, sessions
 from a4agent_cli.store.config import Config
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.locations import Location
@@ -62,6 +62,8 @@ def add(home: Home, entry: Entry) -> None:
     # An ending that is on its way stays true whatever the session does next.
     is_supersedable = entry.kind == "notify-only" or entry.is_deferred
     entries(home).add(entry, suffix=f"-{entry.session}{SUPERSEDABLE}" if is_supersedable else "")
+    if is_supersedable:
+        sessions.note_notice(home, entry.session)
     start_worker(home)
 
 
@@ -81,6 +83,8 @@ def send_more(home: Home, config: Config, code: str, full_text: subjects.FullTex
 
 def hint(home: Home, config: Config, text: str) -> None:
     """Say something in passing. If that fails, nothing else should."""
+    from a4agent_cli.phone import layout
+
     with suppress(OSError):
         respond(home, config, layout.plain(config, text))
 

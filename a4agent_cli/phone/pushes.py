@@ -1,6 +1,6 @@
 """A push, as ntfy takes it."""
 
-import base64
+import binascii
 import json
 import os
 from typing import NamedTuple
@@ -64,4 +64,4 @@ def numbered(pushes: list[Push], sequence: str) -> list[Push]:
 
 def new_secret() -> str:
     """120 random bits, for a button's body."""
-    return base64.urlsafe_b64encode(os.urandom(15)).decode()
+    return binascii.b2a_base64(os.urandom(15), newline=False).decode()

@@ -12,7 +12,7 @@ from a4agent_cli.phone.layout import Layout
 from a4agent_cli.phone.outbox import Entry
 from a4agent_cli.phone.pushes import NORMAL, SILENT, URGENT, Button, Push, numbered
 from a4agent_cli.phone.transmission import Transmission
-from a4agent_cli.store import codes, heartbeat, tickets
+from a4agent_cli.store import codes, heartbeat, sessions, tickets
 from a4agent_cli.store.config import Config
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.spool import Spool
@@ -178,7 +178,9 @@ def _remember(home: Home, config: Config, entry: Entry, pushes: list[Push], push
         return
     is_request = entry.kind == "notify-only"
     showing = () if config.phone == "ios" else tuple(push.sequence for push in pushes)  # it can't withdraw
-    if not is_request:
+    if is_request:
+        sessions.note_notice(home, entry.session)
+    else:
         outbox.withdraw_outdated(home, entry.session, "ending")
     kind: Literal["notify-only", "ending"] = "notify-only" if is_request else "ending"
     subjects.save(

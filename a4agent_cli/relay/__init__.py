@@ -81,8 +81,8 @@ def _drop_what_is_outdated(home: Home, event: Event, earlier: sessions.Record) -
 
         grants.revoke(home, key)
     # A headless run closes whether or not its ending was seen.
-    has_moved_on = earlier.state == "waiting" or (earlier.state != "working" and not closes)
-    if has_moved_on:
+    has_moved_on = earlier.state == "waiting" or not closes
+    if has_moved_on and sessions.take_notice(home, key):
         from a4agent_cli.relay import delivery
 
         delivery.supersede(home, key, "the session moved on")

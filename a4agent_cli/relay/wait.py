@@ -300,7 +300,8 @@ def _conclude(context: EventContext, end: End) -> None:
     if end.answer or end.result in ("settled", "withdrawn"):
         is_stopped = end.answer is not None and end.answer.verdict == "stop"
         sessions.set_state(context.home, context.session_record, "done" if is_stopped else "working")
-        delivery.supersede(context.home, context.session_key, "it was answered")
+        if sessions.take_notice(context.home, context.session_key):
+            delivery.supersede(context.home, context.session_key, "it was answered")
 
 
 def _in_brief(context: EventContext, answer: Answer | None) -> str:

@@ -8,7 +8,7 @@ from contextlib import suppress
 CONTENTS = """
     phone_config.json replies.json opencode.json history.jsonl a4agent.log logo.ico installs
     daemon daemon.json background awake.json notify-queue locations desk-notes copilot
-    sessions turns last-stops stops tasks grants codes.json last_session.json
+    sessions notices turns last-stops stops tasks grants codes.json last_session.json
     waiting locks inbox taken routed.json subjects texts offers outbox withdrawals
     backoff.json quota.json quota-warnings heard.json listener.json neighbours.json
 """

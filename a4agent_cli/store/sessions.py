@@ -156,6 +156,17 @@ def lift_stop(home: Home, session_key: str) -> None:
     _stops(home).remove(session_key)
 
 
+def note_notice(home: Home, session_key: str) -> None:
+    """Something is held back or on the phone that will be untrue once this session moves on."""
+    with suppress(OSError):
+        _notices(home).claim(session_key)
+
+
+def take_notice(home: Home, session_key: str) -> bool:
+    """Has there been such a thing since the last call? Asking this costs less than looking for it."""
+    return _notices(home).remove(session_key)
+
+
 def _state_after(event: Event, before: Record) -> State:
     what = event.what
     if isinstance(what, Finished):
@@ -211,3 +222,7 @@ def _spool(home: Home) -> RecordSpool[Record]:
 
 def _stops(home: Home) -> Spool:
     return Spool(home, "stops", limit=200)
+
+
+def _notices(home: Home) -> Spool:
+    return Spool(home, "notices", limit=200)
