@@ -70,6 +70,10 @@ def _row(home: Home, record: sessions.Record) -> Row | None:
     if state != record.state:
         since = record.heard_at
         sessions.set_state(home, record, state)  # so that `stop` knows it too
+        if record.state == "waiting":
+            from a4agent_cli.relay import delivery
+
+            delivery.supersede(home, sessions.key(record.session), "the session moved on")
     return Row(record, sessions.key(record.session), state, since, is_live, ())
 
 

@@ -38,12 +38,12 @@ def status(home: Home, as_json: bool) -> None:
     config = settings.load(home)
     idle = presence.idle_seconds(home, presence.locate(), config.away_after)
     user = policy.presence(config, idle)
-    forecast = _forecast(config, idle)
     rows = statuses(home)
     pending = len(tickets.requests(home))
     has_daemon = bool(heartbeat.daemon_pid(home))
     at_login = autostart.is_enabled(home)
     today = quota.last_known(home, config)
+    forecast = _forecast(config, idle, today)
     awake = _awake(home, config, has_daemon)
     if as_json:
         phone = {"enabled": config.pushes, "server": config.server, "phone": config.phone}
@@ -149,7 +149,9 @@ def print_findings(findings: Iterable[Finding]) -> bool:
     return is_sound
 
 
-def _forecast(config: settings.Config, idle: float | None) -> str:
+def _forecast(config: settings.Config, idle: float | None, today: quota.Quota | None) -> str:
+    if today and not today.has(2):  # a push and its tap
+        return f"Until {quota.renewal()}, a request can't be answered on the phone."
     later = f"after {config.grace:g} s" if idle is None else "once you are away"
     phrases = {
         "leave": "stay in the terminal",

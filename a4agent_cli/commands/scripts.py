@@ -34,7 +34,16 @@ LONGEST_TEXT = 1_000_000
 text_argument = click.argument("words", nargs=-1, required=True, metavar="TEXT")
 
 
-@click.command(context_settings=console.TAKES_TEXT)
+class HelpOnlyByItself(click.Command):
+    """Help exits 0, which in `ask Run make --help && ./deploy` would pass for Approve."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if len(args) > 1:
+            ctx.help_option_names = []
+        return super().parse_args(ctx, args)
+
+
+@click.command(cls=HelpOnlyByItself, context_settings=console.TAKES_TEXT)
 @click.option(
     "--option", "options", multiple=True, metavar="A", help="Offer this answer. Give it once for each."
 )

@@ -35,6 +35,10 @@ def run(home: Home) -> None:
         this_process.detach(arguments(home))
     elif is_upgraded:  # the same process, so that a service manager keeps track of it
         os.execv(sys.executable, command_line(home))
+    else:
+        from a4agent_cli.daemon import background
+
+        background.start_if_needed(home)
 
 
 def start(home: Home) -> int:

@@ -3,6 +3,7 @@
 import os
 import time
 
+from a4agent_cli import this_process
 from a4agent_cli.relay.delivery import OutboxWorker
 from a4agent_cli.store import heartbeat, log, mail
 from a4agent_cli.store.files import Locked, is_locked, lock
@@ -24,6 +25,12 @@ def main(folder: str) -> None:
         pass
     except Exception as error:
         log.failure(home, "working in the background", error)
+
+
+def start_if_needed(home: Home) -> None:
+    """For what a daemon leaves unsent."""
+    if _has_work(home, OutboxWorker(home)):
+        this_process.start_background_worker(home.path)
 
 
 def is_at_work(home: Home) -> bool:

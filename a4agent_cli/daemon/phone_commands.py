@@ -5,6 +5,7 @@ import time
 from a4agent_cli import engines, session_list
 from a4agent_cli.errors import Problem
 from a4agent_cli.notice import session_title
+from a4agent_cli.notice.session_text import line_about
 from a4agent_cli.notice.text import headline
 from a4agent_cli.notice.words import Words
 from a4agent_cli.phone import incoming, layout, offers, outbox, targets
@@ -40,15 +41,7 @@ def run_next(home: Home) -> bool:
 
 def _status(home: Home, config: Config) -> None:
     say = Words(config.language)
-    live = [row for row in session_list.rows(home) if row.is_live]
-    its_codes = session_list.codes_of(home, live)
-    titles = session_list.titles_of(live)
-    lines = []
-    for row in live:
-        state = " ".join([say(f"state_{row.state}"), *(f"({code})" for code in row.request_codes)])
-        age = session_list.age(time.time() - row.since)
-        lines.append(f"{its_codes[row.key]} · {state} · {age} · {headline(titles[row.key], STATUS_TITLE)}")
-
+    lines = _status_lines(home, say)
     refresh = (offers.status_button(home, new_secret(), config.topic, say("refresh")),)
     push = layout.plain(config, say("no_sessions"), refresh, title=targets.sender(home, config))
     for shown in range(len(lines), 0, -1):  # as many as fit, and the most urgent are first
@@ -57,6 +50,25 @@ def _status(home: Home, config: Config) -> None:
         if layout.spare_bytes(config, push) >= 0:
             break
     outbox.respond(home, config, push)
+
+
+def _status_lines(home: Home, say: Words) -> list[str]:
+    live = [row for row in session_list.rows(home) if row.is_live]
+    its_codes = session_list.codes_of(home, live)
+    titles = session_list.titles_of(live)
+    lines = [
+        _status_line(ticket.code, say("state_waiting"), ticket.since, ticket.entry.summary)
+        for ticket in tickets.requests(home)
+        if ticket.entry.engine == sessions.SCRIPT
+    ]
+    for row in live:
+        state = " ".join([say(f"state_{row.state}"), *(f"({code})" for code in row.request_codes)])
+        lines.append(_status_line(its_codes[row.key], state, row.since, titles[row.key]))
+    return lines
+
+
+def _status_line(code: str, state: str, since: float, title: str) -> str:
+    return f"{code} · {state} · {session_list.age(time.time() - since)} · {headline(title, STATUS_TITLE)}"
 
 
 def _stop(home: Home, config: Config, key: str) -> None:
@@ -68,19 +80,19 @@ def _stop(home: Home, config: Config, key: str) -> None:
     code = codes.for_session(home, key)
     title = session_title(record.session)
     about = history.Entry(record.session.engine, record.session.app, title, "", "stop", "", code)
-    is_in_a_turn = any(
-        row.key == key and row.state in ("working", "waiting") for row in session_list.rows(home)
-    )
+    in_a_turn = [row.key for row in session_list.rows(home) if row.state in ("working", "waiting")]
+    if key not in in_a_turn:
+        outbox.hint(home, config, say("not_working", code=code, title=title))
+        return
     try:
-        outcome = _end_turn(home, record) if is_in_a_turn else "not_working"
+        outcome = _end_turn(home, record)
     except (Problem, OSError) as problem:
         log.failure(home, "stopping a turn", problem)
-        why = headline(str(problem), 300)
+        why = line_about(record.session, str(problem), 300)
         history.add(home, about, "not stopped", source="phone", why=why)
         outbox.hint(home, config, say("not_stopped", code=code, title=title, why=why))
         return
-    if is_in_a_turn:
-        history.add(home, about, "stopped" if outcome == "stopped" else "stop requested", source="phone")
+    history.add(home, about, "stopped" if outcome == "stopped" else "stop requested", source="phone")
     # It carries the session's code, so that "use make instead" can follow it.
     push = layout.plain(config, say(outcome, code=code, title=title), title=targets.sender(home, config))
     outbox.respond(home, config, push._replace(code=code), code=code, session=key)

@@ -8,7 +8,7 @@ from a4agent_cli.daemon.job import Job
 from a4agent_cli.engines.protocol import REPLY_MARK, Engine
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Activity, Event, Session
-from a4agent_cli.notice.text import headline
+from a4agent_cli.notice.session_text import line_about
 from a4agent_cli.notice.words import Words
 from a4agent_cli.phone import outbox, replies
 from a4agent_cli.relay import relay
@@ -74,14 +74,20 @@ class Replies(Job):
             if session.engine not in engines.IDS:
                 raise Problem("that task has no session to continue.")
             engine = engines.get(session.engine)
-            if engine.send_reply and engine.send_reply(self.home, session, f"{REPLY_MARK} {text}"):
+            outcome = engine.send_reply and engine.send_reply(self.home, session, f"{REPLY_MARK} {text}")
+            if outcome == "queued":
+                replies.record(self.home, session, text, "queued")
+                self._say("queued")
+            elif outcome:
                 replies.record(self.home, session, text)
+            elif record.is_in_a_turn and record.is_live():
+                raise Problem("it is working, and can't take text now.")
             else:
                 self._resume(engine, session, text)
         except Exception as error:
             log.failure(self.home, "delivering a reply", error)
-            why = headline(str(error), 300)
-            replies.record(self.home, session, text, failure=why)
+            why = line_about(session, str(error), 300)
+            replies.record(self.home, session, text, "not delivered", why=why)
             self._say("undelivered", why=why)
 
     def _resume(self, engine: Engine, session: Session, text: str) -> None:

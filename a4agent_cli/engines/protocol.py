@@ -94,7 +94,8 @@ class Engine(NamedTuple):
     hook_format: HookFormat | None = None
     follower: Callable[[Home, Relay], Follower] | None = None
     headless: Headless | None = None
-    send_reply: Callable[[Home, Session, str], bool] | None = None  # a reply, if that session is open
+    # False if that session is not open, and "queued" if the text waits for its turn to end
+    send_reply: Callable[[Home, Session, str], bool | Literal["queued"]] | None = None
     # Ends the turn and leaves the session open, or raises a Problem that says why it can't.
     # "requested" means that the session's next hook with `takes_stop` will do it.
     stop: Callable[[Home, Session], Literal["stopped", "requested"]] | None = None

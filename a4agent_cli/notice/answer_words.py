@@ -31,6 +31,7 @@ ANSWER_WORDS = {
     "pick_several": ("Tap each option you want, then Done.", "点选所需的每个选项，再点“完成”。"),
     "type_answer": ("Type your answer in this topic.", "请在此主题中输入回答。"),
     "expired": ("No answer came in time; the terminal has taken over.", "未及时作答，已交回终端。"),
+    "expired_for_good": ("No answer came in time.", "未及时作答。"),
     "prompt_is_hidden": ("Any input brings the prompt back", "任意输入即可恢复终端提示"),
     # Hints
     "tap_to_approve": (
@@ -64,6 +65,10 @@ ANSWER_WORDS = {
     "no_daemon": (
         "Not delivered: replies need `a4agent daemon start`.",
         "未送达：请先运行 `a4agent daemon start`。",
+    ),
+    "queued": (
+        "Queued: the agent gets it when its turn ends. If that turn is interrupted, it waits for the next.",
+        "已排队：本轮结束后送达。若本轮被中断，则等到下一轮结束后。",
     ),
     "undelivered": ("Not delivered: {why}", "未送达：{why}"),
     "daemon_stopped": ("The daemon was stopped in the middle of that turn.", "守护进程在该轮进行中被停止。"),

@@ -14,7 +14,7 @@ from a4agent_cli.phone.buttons import RequestPushes
 from a4agent_cli.phone.layout import Layout
 from a4agent_cli.phone.listener import Listener
 from a4agent_cli.phone.messages import Tap
-from a4agent_cli.phone.ntfy import Ntfy
+from a4agent_cli.phone.ntfy import STEP_TIMEOUT, Ntfy
 from a4agent_cli.phone.pushes import SILENT, numbered
 from a4agent_cli.phone.transmission import Transmission
 from a4agent_cli.store import config as settings
@@ -126,8 +126,13 @@ class PhoneChannel:
         return bool(self.pushed_at) and self._sender.shown.is_shown_in_full
 
     def is_silent(self) -> bool:
-        """Has nobody touched the phone since it rang?"""
-        return not (self._tap_ids or incoming.has_handled_any_since(self._home, self.asked_at))
+        """Is it certain that nobody has touched the phone since it rang?"""
+        if self._tap_ids or incoming.has_handled_any_since(self._home, self.asked_at):
+            return False
+        # A server that has not kept our own push would not have kept a tap made during a cut either.
+        with suppress(PushFailed), Ntfy(self._home, self._config, patience=STEP_TIMEOUT) as ntfy:
+            return self._sender.transmission.has_arrived(ntfy, self._sender.pushes[0])
+        return False
 
     def show(self) -> None:
         """Replace the pushes of the step that has been answered by those of the next."""
@@ -207,10 +212,11 @@ class PhoneChannel:
 
     def _replace_by_a_silent_line(self) -> None:
         ringing = max(self._sender.pushes, key=lambda push: push.priority).sequence
-        line = self._layout.push(self._say("expired"), SILENT)._replace(sequence=ringing, code="")
+        words = self._say("expired_for_good" if self._pending.event.force_phone else "expired")
+        line = self._layout.push(words, SILENT)._replace(sequence=ringing, code="")
         outbox.add(
             self._home,
-            outbox.Entry("response", time.time(), ringing, pushes=(line,), topic=self._config.topic),
+            outbox.Entry("expiry", time.time(), ringing, pushes=(line,), topic=self._config.topic),
         )
         self._take_down(keep=ringing)
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 
 from a4agent_cli.errors import PushFailed
 from a4agent_cli.notice.words import Words
-from a4agent_cli.phone import messages, offers, outbox, replies, routing, subjects, targets, which
+from a4agent_cli.phone import messages, offers, outbox, replies, routing, subjects, targets, typed_stop, which
 from a4agent_cli.phone.coverage import LOOK_BACK
 from a4agent_cli.phone.messages import Tap, Text
 from a4agent_cli.phone.routing import RECENT, AskWhich, Command, Deliver, Refusal, Target
@@ -34,6 +34,8 @@ def handle_text(
         if not is_first or config.channel != channel:
             return
         _search_for_neighbours(home, config, text, has_missed_nothing)
+        if routing.is_stop(text.body):
+            typed_stop.note(home, text.server_time)
         if routing.command_in(text.body) == "stop":  # only the engines know for sure who is working
             letter = Letter(
                 "text",
@@ -77,8 +79,12 @@ def handle_tap(home: Home, channel: tuple[str, str], tap: Tap) -> None:
             _, _, text_id = choice.partition(".")
             offers.discard_kept_text(home, text_id)  # the user has given it to another machine
             return
-        is_old = time.time() - tap.tapped_at > RECENT
-        if not is_old and (refusal := _take_offer(home, config, tap, secret, choice)):
+        refusal = None
+        if time.time() - tap.tapped_at <= RECENT:
+            refusal = _take_offer(home, config, tap, secret, choice)
+        elif choice not in ("status", "more") and offers.get(home, secret):
+            refusal = Refusal("too_old")  # the tap cleared its push, so it looks delivered
+        if refusal:
             _refuse(home, config, refusal)
 
 

@@ -129,7 +129,10 @@ class Ntfy:
         message = f"{self.config.server} refused: {cause} ({code or status})"
         if code == QUOTA_SPENT:  # no back-off: a quota belongs to an address, and ours may change
             raise QuotaLow(message, status=status)
-        failure = PushFailed(message, status=status, may_have_arrived=status in (502, 504))
+        is_intercepted = not code and (response.is_redirect or status in (404, 405))  # ntfy gives a code
+        failure = PushFailed(
+            message, status=status, may_have_arrived=status in (502, 504), is_intercepted=is_intercepted
+        )
         if status == 401:  # more tries would get this address banned
             backoff.start(self.home, self.config, 3600, failure)
         elif status == 429 and code != TOO_MANY_STREAMS:

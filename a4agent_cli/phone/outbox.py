@@ -22,7 +22,8 @@ SUPERSEDABLE = "-latest"
 class Entry(NamedTuple):
     # An ending, a notify-only request and a script's message are laid out when they are sent.
     # `more` has a full text, and a response, such as a hint, has its pushes ready.
-    kind: Literal["ending", "notify-only", "message", "more", "response"]
+    # So has an expiry, which takes the place of a request that has timed out.
+    kind: Literal["ending", "notify-only", "message", "more", "response", "expiry"]
     created: float
     sequence: str  # the same on every try
     session: str = ""
@@ -119,6 +120,10 @@ def supersede(home: Home, session: str) -> list[Entry]:
     """Drop, and return, what was kept for a session that has moved on or been looked at."""
     spool = entries(home)
     return [entry for name, entry in spool.items(suffix=f"-{session}{SUPERSEDABLE}") if spool.remove(name)]
+
+
+def has_entry_of(home: Home, session: str) -> bool:
+    return any(entry.session == session for _, entry in entries(home).items())
 
 
 def start_worker(home: Home) -> None:

@@ -8,6 +8,7 @@ import time
 
 from a4agent_cli import notice
 from a4agent_cli.events import Session
+from a4agent_cli.notice.session_text import line_about
 from a4agent_cli.notice.text import headline
 from a4agent_cli.notice.words import Words
 from a4agent_cli.phone import outbox
@@ -57,16 +58,16 @@ def has_staying_hook(home: Home, session_key: str) -> bool:
     return any(ticket.session == session_key and ticket.takes_reply for ticket in tickets.live(home))
 
 
-def record(home: Home, session: Session, text: str, *, failure: str = "") -> None:
+def record(home: Home, session: Session, text: str, result: str = "delivered", *, why: str = "") -> None:
     about = history.Entry(
         engine=session.engine,
         app=session.app,
         title=notice.session_title(session),
         folder=headline(os.path.basename(session.cwd), 60),
         kind="reply",
-        summary=headline(text, 300),
+        summary=line_about(session, text, 300),
     )
-    history.add(home, about, "not delivered" if failure else "delivered", source="phone", why=failure)
+    history.add(home, about, result, source="phone", why=why)
 
 
 def _refuse(home: Home, config: Config, letter: Letter, refusal: str) -> None:

@@ -47,6 +47,8 @@ class State(NamedTuple):
     last_ending: str = ""  # a session's code
     neighbours_pushed_at: int = 0  # 0 if no other machine uses the topic
     neighbours_codes: tuple[str, ...] = ()
+    stop_typed_at: int = 0  # of the last `stop`, by the server's clock
+    working_at_stop: tuple[str, ...] = ()  # the keys of the sessions that it may be meant for
 
 
 class Deliver(NamedTuple):
@@ -78,6 +80,12 @@ def command_in(text: str) -> CommandName | None:
     return COMMANDS.get(text.strip().removeprefix("/").rstrip(".。!！?？").lower())
 
 
+def is_stop(text: str) -> bool:
+    """With or without a code."""
+    _, body = _split_code(text)
+    return command_in(body) == "stop"
+
+
 def route(text: Text, state: State) -> Route:
     if text.is_attachment:  # which is what the server makes of a very long text, too
         return Refusal("attachment")
@@ -86,7 +94,7 @@ def route(text: Text, state: State) -> Route:
     is_neighbours = code.upper() in state.neighbours_codes
 
     if named and _is_surely_meant(named, body):
-        routed = _route_to(named, body, state)
+        routed = _route_to(_its_open_request(named, text, state) or named, body, state)
         return _ask_first(routed) if is_neighbours else routed
     if is_neighbours:
         return None
@@ -109,6 +117,14 @@ def _split_code(text: str) -> tuple[str, str]:
 
 def _is_surely_meant(named: Target, body: str) -> bool:
     return bool(named.ticket or named.is_recent or command_in(body))
+
+
+def _its_open_request(named: Target, text: Text, state: State) -> Target | None:
+    """A session's code also names its one request, if that is the last that the user has read of it."""
+    waiting = [target for target in state.targets if target.ticket and target.session == named.session]
+    if named.kind != "session" or len(waiting) != 1:
+        return None
+    return waiting[0] if named.pushed_at < waiting[0].pushed_at < text.server_time - READING_TIME else None
 
 
 def _route_with_doubtful_code(text: Text, state: State, code: str, named: Target | None) -> Route:
@@ -153,6 +169,8 @@ def _route_without_code(text: Text, state: State) -> Route:
         return Command(command)
 
     candidates = waiting + _sessions_inviting_a_reply(text, state, earlier)
+    if stopping := _sessions_that_may_be_stopping(text, state):
+        return AskWhich((*stopping, *(each for each in candidates if each not in stopping)), body)
     if candidates:
         routed = _to_the_only(candidates, text, state, earlier)
         may_be_late = any(_was_open_for(target, text, newest) for target in earlier)
@@ -175,6 +193,18 @@ def _sessions_inviting_a_reply(text: Text, state: State, earlier: list[Target]) 
     if sessions:
         return [max(sessions, key=lambda target: target.pushed_at)]
     return [target for target in state.targets if target.code == state.last_ending and not target.pushed_at]
+
+
+def _sessions_that_may_be_stopping(text: Text, state: State) -> list[Target]:
+    """Those that a `stop` just before the text may be for, unless the user had seen which one stopped."""
+    follows_a_stop = 0 <= text.server_time - state.stop_typed_at <= RECENT
+    if not (state.replies and follows_a_stop):
+        return []
+    sessions = [
+        each for each in state.targets if each.kind == "session" and each.session in state.working_at_stop
+    ]
+    has_seen_the_stop = any(state.stop_typed_at <= each.pushed_at <= text.server_time for each in sessions)
+    return [] if has_seen_the_stop else sessions
 
 
 def _stop(text: Text, state: State, earlier: list[Target]) -> Route:

@@ -27,7 +27,7 @@ LEAST_FOR_WITHDRAWING = 5  # messages; the last few are for a request and its ta
 def send(ntfy: "Ntfy", entry: Entry, transmission: Transmission) -> None:
     home = ntfy.home
     config = ntfy.config
-    if entry.kind == "response":
+    if entry.kind in ("response", "expiry"):
         pushes = list(entry.pushes)
     elif entry.kind == "more":
         pushes = _more(ntfy, entry, transmission)
@@ -95,8 +95,7 @@ def _warn_once(home: Home, config: Config, today: quota.Quota) -> None:
 
 def _notification(home: Home, config: Config, entry: Entry) -> list[Push]:
     say = Words(config.language)
-    invites_text = entry.kind == "ending" and config.replies
-    its_layout = Layout(config, entry.heading, entry.code, invites_text=invites_text)
+    its_layout = Layout(config, entry.heading, entry.code, invites_text=_invites_a_reply(config, entry))
     if entry.kind == "message":
         return [its_layout.cut(entry.detail, NORMAL)]
     if entry.kind == "ending":
@@ -110,6 +109,11 @@ def _notification(home: Home, config: Config, entry: Entry) -> list[Push]:
     return pushes
 
 
+def _invites_a_reply(config: Config, entry: Entry) -> bool:
+    is_plain_command = entry.about.engine == "task"  # so no agent is there to read one
+    return entry.kind == "ending" and config.replies and not is_plain_command
+
+
 def _notify_only(entry: Entry, its_layout: Layout, closing: str, buttons: tuple[Button, ...]) -> list[Push]:
     in_full = its_layout.in_full(entry.detail, closing, buttons) if entry.detail.style == "plan" else []
     return in_full or [its_layout.cut(entry.detail, URGENT, closing, buttons)]
@@ -118,7 +122,7 @@ def _notify_only(entry: Entry, its_layout: Layout, closing: str, buttons: tuple[
 def _ending(home: Home, config: Config, entry: Entry, its_layout: Layout) -> Push:
     say = Words(config.language)
     buttons: tuple[Button, ...] = ()
-    if config.replies:
+    if _invites_a_reply(config, entry):
         buttons += (offers.button(home, entry.secret, say("go_ahead"), "go"),)
     if config.phone == "ios":
         buttons += (offers.button(home, entry.secret, say("status"), "status", clears=False),)

@@ -4,7 +4,7 @@ import time
 
 from a4agent_cli import notice
 from a4agent_cli.events import LONGEST_WAIT
-from a4agent_cli.phone import subjects
+from a4agent_cli.phone import subjects, typed_stop
 from a4agent_cli.phone.pushes import TAG
 from a4agent_cli.phone.routing import State, Target
 from a4agent_cli.phone.subjects import Subject
@@ -23,12 +23,15 @@ def routing_state(home: Home, config: Config) -> State:
     past = [each for each in recent if each.kind != "ending" and each.code not in waiting_codes]
     endings = {each.session: each.pushed_at for each in recent if each.kind == "ending"}
     others = _active_neighbours(home, config)
+    stop = typed_stop.read(home)
     return State(
         targets=(*map(_waiting_request, waiting), *_sessions(home, endings), *map(_past_request, past)),
         replies=config.replies,
         last_ending=subjects.last_ending(home),
         neighbours_pushed_at=others.pushed_at,
         neighbours_codes=others.codes,
+        stop_typed_at=stop.server_time,
+        working_at_stop=stop.sessions,
     )
 
 

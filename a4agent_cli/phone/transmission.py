@@ -21,7 +21,7 @@ class Transmission:
 
     def send_next(self, ntfy: "Ntfy", pushes: list[Push]) -> None:
         push = pushes[self.sent]
-        if not (self.is_unconfirmed and self._has_arrived(ntfy, push)):
+        if not (self.is_unconfirmed and self.has_arrived(ntfy, push)):
             self.is_unconfirmed = True
             try:
                 self.arrived_at = ntfy.publish(push)
@@ -36,7 +36,7 @@ class Transmission:
         while self.sent < len(pushes):
             self.send_next(ntfy, pushes)
 
-    def _has_arrived(self, ntfy: "Ntfy", push: Push) -> bool:
+    def has_arrived(self, ntfy: "Ntfy", push: Push) -> bool:
         """Unconfirmed is not unsent, and sending it again would ring again."""
         for event in ntfy.poll(self._began - SEARCH_MARGIN):
             if event.get("sequence_id") == push.sequence and event.get("message") == push.message.strip():

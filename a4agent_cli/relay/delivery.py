@@ -29,7 +29,14 @@ HOOKS_PATIENCE = 4.0  # seconds that a hook spends on the network where no daemo
 SCRIPTS_PATIENCE = 15.0
 FIRST_PAUSE = 2.0  # long enough for a batched cache to tell whether an unconfirmed push has arrived
 LONGEST_PAUSE = 10.0
-STALE = {"ending": 3600, "message": 3600, "notify-only": LONGEST_WAIT, "more": 600, "response": 600}
+STALE = {
+    "ending": 3600,
+    "message": 3600,
+    "notify-only": LONGEST_WAIT,
+    "more": 600,
+    "response": 600,
+    "expiry": LONGEST_WAIT,
+}
 
 
 def deliver(
@@ -51,7 +58,9 @@ def deliver(
 
     entry = _entry(context)._replace(is_deferred=step == "defer", closing=closing)
     is_awaited = isinstance(context.event.what, Message)  # its script wants to know whether it arrived
-    if (has_daemon or hands_over) and not is_awaited:  # which spares the agent the time on the network
+    # The outbox spares the agent the time on the network, and keeps a session's pushes in order.
+    is_for_outbox = has_daemon or hands_over or outbox.has_entry_of(home, entry.session)
+    if is_for_outbox and not is_awaited:
         with suppress(OSError):  # on a full disk, sending it now is the only way
             outbox.add(home, entry)
             return

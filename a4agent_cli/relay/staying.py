@@ -28,8 +28,11 @@ def stay(
     ticket = tickets.Ticket(
         "staying", session=key, takes_stop=event.takes_stop, takes_reply=event.takes_reply
     )
-    with tickets.hold(home, ticket) as held, ExitStack() as connection:
-        once_listening()
+    with ExitStack() as stack:
+        try:
+            held = stack.enter_context(tickets.hold(home, ticket))
+        finally:
+            once_listening()  # on a full disk we can't stay, but the ending must still go out
         is_connected = False
         while time.time() - held.ticket.since < event.max_wait and not abandoned():
             latest = settings.load(home)
@@ -43,7 +46,7 @@ def stay(
             if not (is_connected or heartbeat.daemon_pid(home)):
                 from a4agent_cli.phone.listener import Listener
 
-                connection.enter_context(closing(Listener(home, latest)))
+                stack.enter_context(closing(Listener(home, latest)))
                 is_connected = True
             time.sleep(TICK)
     return None

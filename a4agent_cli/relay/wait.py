@@ -57,6 +57,8 @@ def wait_for_answer(context: EventContext, step: policy.Step, abandoned: Callabl
             end = Wait(context, held, abandoned).run(step)
     except Exception as error:
         end = End(LEFT, why=context.notice.line(str(error), 300), failure=Problem())
+        if isinstance(error, OSError) and not context.event.force_phone:  # a full disk, say
+            end = end._replace(then="tell")
         raise
     finally:
         _conclude(context, end)

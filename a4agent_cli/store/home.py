@@ -7,9 +7,9 @@ from contextlib import suppress
 # All that we keep, apart from locks and drafts. The folder may be one that holds the user's own files too.
 CONTENTS = """
     phone_config.json replies.json opencode.json history.jsonl a4agent.log logo.ico installs
-    daemon daemon.json background awake.json notify-queue locations desk-notes copilot
+    daemon daemon.json background awake.json notify-queue locations desk-notes copilot codex-asked
     sessions notices turns last-stops stops tasks grants codes.json last_session.json
-    waiting locks inbox taken routed.json subjects texts offers outbox withdrawals
+    waiting locks inbox taken routed.json typed-stop.json subjects texts offers outbox withdrawals
     backoff.json quota.json quota-warnings heard.json listener.json neighbours.json
 """
 

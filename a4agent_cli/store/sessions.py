@@ -3,11 +3,13 @@
 import os
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from a4agent_cli.events import LONGEST_WAIT, Activity, Event, Finished, Session, State
 from a4agent_cli.store import migrations
+from a4agent_cli.store.files import remove
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.locations import Location
 from a4agent_cli.store.spool import RecordSpool, Spool
@@ -51,12 +53,12 @@ def key(session: Session) -> str:
 
 
 def note_event(home: Home, event: Event, earlier: Record | None, location: Location | None) -> Record:
-    """Bring a session's record up to date. Its session is completed by what earlier events told."""
+    """Bring a session's record up to date."""
     what = event.what
     now = time.time()
     before = earlier or Record(event.session, "done")
     if is_overtaken(event, before):
-        record = before._replace(session=_completed(event, before.session))
+        record = before._replace(session=completed(event, before.session))
         _save(home, record)
         return record
 
@@ -73,7 +75,7 @@ def note_event(home: Home, event: Event, earlier: Record | None, location: Locat
         staying_hook = before.staying_hook
 
     record = Record(
-        session=_completed(event, before.session),
+        session=completed(event, before.session),
         state=state,
         heard_at=now,
         since=before.since if state == before.state and before.since else now,
@@ -87,6 +89,22 @@ def note_event(home: Home, event: Event, earlier: Record | None, location: Locat
     )
     _save(home, record)
     return record
+
+
+@contextmanager
+def locked(home: Home) -> Iterator[None]:
+    """For the instant between reading a record and saving it. filelock is too slow to import for that."""
+    path = home.file("sessions.lock")
+    deadline = time.monotonic() + 1  # by then its holder has been killed
+    with suppress(OSError):
+        while time.monotonic() < deadline:
+            with suppress(FileExistsError), open(path, "x"):
+                break
+            time.sleep(0.002)
+    try:
+        yield
+    finally:
+        remove(path)
 
 
 def is_overtaken(event: Event, record: Record) -> bool:
@@ -178,7 +196,8 @@ def _state_after(event: Event, before: Record) -> State:
     return "working"
 
 
-def _completed(event: Event, known: Session) -> Session:
+def completed(event: Event, known: Session) -> Session:
+    """The event's session, with what earlier events told."""
     session = event.session
     prompt = event.what.prompt if isinstance(event.what, Activity) else ""
     is_mid_turn = isinstance(event.what, Activity) and not event.what.starts_turn  # such events tell little

@@ -111,3 +111,8 @@ def test_notify_is_one_push_and_one_banner(box, phone):
     assert "All 212 tests passed." in push["message"]
     assert [banner["title"] for banner in box.entries("notify-queue")] == ["Nightly build"]
     assert [(entry["kind"], entry["result"]) for entry in box.json("history")] == [("message", "pushed")]
+
+
+def test_help_among_other_words_does_not_pass_for_approve(box, phone):
+    assert box.run("ask", "Run", "make", "--help", check=False).returncode == 2
+    assert "Ask the phone" in box.run("ask", "--help").stdout

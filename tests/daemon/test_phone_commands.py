@@ -157,3 +157,61 @@ def test_a_cut_request_that_takes_no_answer_has_more(box, phone):
     shown = len(phone.pushes())
     phone.tap(push, "More")
     until(lambda: len(phone.pushes()) > shown)
+
+
+def test_text_right_behind_a_stop_reaches_no_other_session(box, phone):
+    box.run("config", "set", "reply.enabled", "true")
+    box.daemon()
+    other = box.hook("stop", "claude", payload("claude/stop"), env=TERMINAL)
+    phone.receive("Done")
+    box.start("run", "--", sys.executable, "-c", "import time; time.sleep(600)")
+    until(lambda: len(box.json("sessions")) == 2)
+    phone.type("stop")
+    phone.type("use make instead", at_once=True)
+    phone.receive('Which one is "use make instead" for?')
+    assert other.poll() is None
+
+
+def test_status_shows_no_secret_that_only_the_hook_could_know(box, phone):
+    box.daemon()
+    prompt = {"hook_event_name": "UserPromptSubmit", "prompt": "Log in with tulip-garden-42 and migrate"}
+    box.finish("workbuddy", transcript_path="", env={"DB_PASSWORD": "tulip-garden-42"}, **prompt)
+    phone.type("status")
+    assert phone.receive("working")["message"].endswith("Log in with *** and migrate")
+
+
+def test_status_lists_a_waiting_ask(box, phone):
+    box.start("ask", "Deploy?")
+    request = phone.receive()
+    phone.type("status")
+    assert phone.receive("waiting")["message"].startswith(f"{code(request)} · waiting")
+
+
+def test_a_stop_that_comes_too_late_leaves_the_ending(box, phone):
+    box.daemon()
+    box.finish()
+    ending = phone.receive("Done")
+    phone.type(f"{code(ending)} stop")
+    phone.receive("not working")
+    until(lambda: not box.entries("outbox") and not box.entries("withdrawals"))
+    assert ending in phone.showing()
+
+
+def test_a_plain_commands_ending_has_no_go_ahead(box, phone):
+    box.run("config", "set", "reply.enabled", "true")
+    box.daemon()
+    box.run("run", "--", sys.executable, "-c", "pass")
+    assert labels(phone.receive("Done")) == []
+
+
+def test_a_go_ahead_that_is_heard_too_late_says_so(box, home, phone):
+    from a4agent_cli.phone import incoming
+    from a4agent_cli.phone.messages import Tap
+
+    box.run("config", "set", "reply.enabled", "true")
+    box.daemon()
+    box.finish()
+    (go_ahead,) = phone.receive("Done")["actions"]
+    long_ago = Tap(id="old", body=go_ahead["body"], tapped_at=1)
+    incoming.handle_tap(home, (phone.server.url, phone.topic), long_ago)
+    phone.receive("could not take it within ten minutes")

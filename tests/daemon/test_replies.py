@@ -187,3 +187,14 @@ def test_history_and_phone_agree_on_a_reply_whose_folder_has_gone(box, phone, re
     phone.type("Carry on")
     phone.receive("Not delivered")
     assert [entry["result"] for entry in box.json("history") if entry["kind"] == "reply"] == ["not delivered"]
+
+
+def test_the_history_holds_a_reply_without_the_projects_secrets(box, home):
+    from a4agent_cli.events import Session
+    from a4agent_cli.phone import replies
+
+    (box.project / ".env").write_text("DB_PASSWORD=tulip-garden-42\n")
+    replies.record(
+        home, Session("claude", "Claude Code", "id", str(box.project)), "use tulip-garden-42 there"
+    )
+    assert box.json("history")[-1]["summary"] == "use *** there"

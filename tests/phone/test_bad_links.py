@@ -3,13 +3,15 @@
 import json
 import signal
 import sys
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from tests.support.network import Link
 from tests.support.ntfy import labels, with_tls
-from tests.support.sandbox import A4AGENT, bash, decision
+from tests.support.sandbox import A4AGENT, bash, decision, payload
 from tests.support.waiting import until
 
 ALLOW = {"behavior": "allow"}
@@ -205,3 +207,34 @@ def test_a_tap_made_in_time_counts_though_the_laptop_wakes_late_and_offline(box,
     time.sleep(3)
     link.mend()
     assert decision(hook) == ALLOW
+
+
+class LoginPage(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(302)
+        self.send_header("Location", "/login")
+        self.end_headers()
+
+
+def test_a_login_page_in_the_servers_place_ends_no_wait(box, phone, link):
+    hook = box.ask()
+    request = phone.receive()
+    until_listening(box, link)
+    ntfy = link.target
+    with ThreadingHTTPServer(("127.0.0.1", 0), LoginPage) as portal:
+        threading.Thread(target=portal.serve_forever, daemon=True).start()
+        link.cut()
+        link.target = portal.server_address
+        link.mend()
+        until(lambda: "(302)" in box.log(), box.log)
+        link.target = ntfy
+        portal.shutdown()
+    phone.tap(request, "Approve")
+    assert decision(hook) == ALLOW
+
+
+def test_silence_approves_no_plan_on_a_server_without_a_cache(box, own_server, subscribe):
+    subscribe(own_server(cache_duration="0"))
+    box.configure(hook__plan_on_timeout="approve", hook__plan_timeout=1)
+    assert decision(box.hook("permission", "claude", payload("claude/permission-plan"))) is None
+    assert box.json("history")[-1]["result"] == "timed out"

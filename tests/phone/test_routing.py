@@ -105,3 +105,20 @@ def test_the_android_apps_own_test_message_is_no_typed_text(message, priority, i
     event = {"event": "message", "id": "i", "time": NOW, "topic": "t", "message": message}
     heard = messages.read(event | ({"priority": priority} if priority else {}), "t", "abcdef", 0)
     assert isinstance(heard, Text) == is_text
+
+
+def test_text_behind_a_stop_is_asked_about_until_the_stop_has_been_seen():
+    stop = {"stop_typed_at": NOW - 10, "working_at_stop": (WORKING.session,)}
+    assert routed("use make", ENDED, WORKING, **stop) == AskWhich((WORKING, ENDED), "use make")
+    stopped_later = WORKING._replace(working_since=0, pushed_at=NOW + 5)
+    assert routed("use make", ENDED, stopped_later, **stop) == AskWhich((stopped_later, ENDED), "use make")
+    stopped = stopped_later._replace(pushed_at=NOW - 8)
+    assert routed("use make", ENDED_LONG_AGO, stopped, **stop) == Deliver(stopped, "use make")
+
+
+def test_a_sessions_code_answers_its_request_unless_an_ending_came_since():
+    its_request = REQUEST._replace(session=ENDED.session)
+    assert routed("B34 1", ENDED, its_request, replies=False) == Deliver(its_request, "1")
+    assert routed("B34 more", ENDED, its_request) == Command("more", its_request)
+    for pushed_at in (ENDED.pushed_at - 5, NOW - 1):
+        assert routed("B34 next", ENDED, its_request._replace(pushed_at=pushed_at)) == Deliver(ENDED, "next")

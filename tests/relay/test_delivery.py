@@ -1,13 +1,26 @@
 """Notifications that nobody waits on: none is lost, and what is no longer true goes away."""
 
 import json
+import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from a4agent_cli.events import Activity, Event, Finished, Session
+from a4agent_cli.relay import relay
+from a4agent_cli.store import sessions
 from tests.support.ntfy import labels
 from tests.support.sandbox import decision, payload
 from tests.support.waiting import until
+
+TERMINAL = {"CLAUDE_CODE_ENTRYPOINT": "cli"}
+
+
+def fill_the_disk():
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
 
 
 def test_come_back_goes_once_the_session_has_moved_on(box, phone):
@@ -70,15 +83,8 @@ def test_fields_from_a_later_version_silence_no_session_and_lose_no_push(box, ph
 
 @pytest.mark.posix
 def test_on_a_full_disk_an_ending_arrives_though_the_daemon_runs(box, phone):
-    import resource
-
     box.daemon()
-    hook = box.hook(
-        "stop",
-        "claude",
-        payload("claude/stop"),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)),
-    )
+    hook = box.hook("stop", "claude", payload("claude/stop"), preexec_fn=fill_the_disk)
     assert decision(hook) is None
     phone.receive("Done")
 
@@ -92,3 +98,52 @@ def test_history_says_that_mode_home_dropped_a_request_that_was_held_back(box, p
     assert box.entries("outbox")
     box.run("mode", "home")
     until(lambda: [entry["why"] for entry in box.json("history")] == ["the mode is home"])
+
+
+@pytest.mark.posix
+def test_on_a_full_disk_a_hook_that_would_wait_still_tells(box, phone):
+    box.run("config", "set", "reply.enabled", "true")
+    box.hook("stop", "claude", payload("claude/stop"), env=TERMINAL, preexec_fn=fill_the_disk)
+    phone.receive("Done")
+    box.hook("permission", "claude", payload("claude/permission-bash"), preexec_fn=fill_the_disk)
+    phone.receive("Come back")
+
+
+def test_a_parked_ending_does_not_replace_a_newer_one(box, phone, link):
+    link.cut()
+    box.finish(last_assistant_message="The first")
+    link.mend()
+    box.finish(hook_event_name="UserPromptSubmit")
+    box.finish(last_assistant_message="The second", prompt_id="2")
+    until(lambda: len(phone.pushes()) == 2)
+    assert "The second" in phone.pushes()[-1]["message"]
+
+
+def test_what_a_stopped_daemon_leaves_is_still_sent(box, phone, link):
+    box.daemon()
+    link.cut()
+    box.finish()
+    box.run("daemon", "stop")
+    link.mend()
+    phone.receive("Done")
+
+
+def test_a_come_back_push_goes_when_its_engine_is_found_dead(box, phone):
+    engine = box.spawn([sys.executable, "-c", "import time; time.sleep(600)"])
+    box.hook("question", "pi", payload("pi/question", pid=engine.pid)).wait()
+    phone.receive("Come back")
+    engine.kill()
+    engine.wait()
+    assert box.json("sessions")[0]["state"] == "failed"
+    phone.gets_empty()
+
+
+def test_of_a_prompt_and_an_ending_at_once_the_later_one_stands(box, home):
+    box.configure(enabled=False)
+    with ThreadPoolExecutor(2) as pool:
+        for number in range(30):
+            session = Session("pi", "pi", str(number), str(box.project), pid=os.getpid())
+            prompt = Event(session, Activity("Go", starts_turn=True), happened_at=1)
+            ending = Event(session, Finished("failed"), happened_at=2)
+            list(pool.map(relay, (home, home), (prompt, ending)))
+    assert {record.state for record in sessions.every(home)} == {"failed"}
