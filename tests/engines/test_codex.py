@@ -2,11 +2,12 @@
 
 import json
 import sqlite3
+import threading
 from contextlib import closing
 
 import pytest
 
-from a4agent_cli.engines.codex import ENGINE, endings
+from a4agent_cli.engines.codex import ENGINE, endings, rollout
 from a4agent_cli.engines.protocol import Detach
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session
@@ -197,12 +198,16 @@ def test_a_request_let_through_for_a_client_that_cannot_connect_is_still_told(bo
     assert labels(phone.receive("Permission request")) == []
 
 
-def test_nothing_goes_on_watching_a_codex_that_was_killed(box, phone):
-    (box.root / ".codex/thread-writer-locks").mkdir(parents=True)
+def test_nothing_goes_on_watching_a_codex_that_was_killed(box):
+    locks = box.root / ".codex/thread-writer-locks"
+    locks.mkdir(parents=True)
     transcript = box.root / "rollout.jsonl"
-    transcript.write_text(started(STOP["turn_id"]))
-    assert box.hook("follow", "codex", STOP | {"transcript_path": str(transcript)}).wait(30) == 0
-    assert phone.pushes() == []
+    transcript.write_text(started("first"))
+    with lock(str(locks / "thread.lock")):
+        turn = rollout.Turn(str(transcript), "thread", "first")
+    ends = []
+    threading.Thread(target=lambda: ends.append(turn.await_end()), daemon=True).start()
+    until(lambda: ends == [{}])
 
 
 @pytest.fixture

@@ -130,6 +130,7 @@ class Turn:
     def __init__(self, path: str, thread: str, turn: str) -> None:
         self._path = path
         self._thread = thread
+        self._was_open = files.is_open(thread)
         self._id = turn
         self._tail = transcript.Tail(path)
         self._end: Json = {}
@@ -140,8 +141,8 @@ class Turn:
         """The event that ended it. Empty if Codex was killed first."""
         deadline = time.monotonic() + LONGEST_RETRYING
         while not (self._end or self._next) and os.path.exists(self._path):
-            is_overdue = time.monotonic() > deadline and not files.is_open(self._thread)
-            is_last_look = is_overdue or files.has_closed(self._thread)
+            can_tell = self._was_open or time.monotonic() > deadline  # not every Codex locks its threads
+            is_last_look = can_tell and not files.is_open(self._thread)
             time.sleep(POLL_INTERVAL)
             self._read_on()
             if is_last_look:
