@@ -5,7 +5,7 @@ import os
 import socket
 import ssl
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
@@ -19,6 +19,20 @@ import httpx  # noqa: E402
 FAILURES = (httpx.HTTPError, httpx.InvalidURL, httpx.StreamError, OSError, ValueError, RuntimeError)
 NOT_CONNECTED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)  # so nothing was sent
 WHOLE_STORE = 50  # certificates; a folder with fewer only adds to a bundle
+
+
+class Token(httpx.Auth):
+    """ntfy keeps one user for each address, so of two requests at once it may forbid one by mistake."""
+
+    def __init__(self, token: str) -> None:
+        self._token = token
+
+    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
+        request.headers["Authorization"] = f"Bearer {self._token}"
+        for _ in range(3):
+            response = yield request
+            if response.status_code != 403:
+                return
 
 
 def client(url: str, *, proxy: str = "", timeout: float) -> httpx.Client:

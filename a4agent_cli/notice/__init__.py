@@ -19,6 +19,7 @@ from a4agent_cli.events import (
 from a4agent_cli.notice import places
 from a4agent_cli.notice.calls import Call
 from a4agent_cli.notice.masking import Masker
+from a4agent_cli.notice.session_text import masker_for
 from a4agent_cli.notice.text import (
     ELLIPSIS,
     LONGEST_LINE,
@@ -76,7 +77,7 @@ class Notice:
         self._event = event
         self._what: Notable = event.what
         self._say = say
-        self._masker = _masker_for(event.session)
+        self._masker = masker_for(event.session)
         self._call = Call(event.what, event.session, say) if isinstance(event.what, Permission) else None
         self._learn_secrets(LONGEST)
 
@@ -282,17 +283,13 @@ class Notice:
 
 def session_title(session: Session, *, has_twin: bool = False) -> str:
     """The first line of every notification about a session."""
-    return _title(session, _masker_for(session), has_twin)
+    return _title(session, masker_for(session), has_twin)
 
 
 def host() -> str:
     import socket
 
     return headline(socket.gethostname().partition(".")[0], 30)
-
-
-def _masker_for(session: Session) -> Masker:
-    return Masker((session.root, session.cwd))
 
 
 def _title(session: Session, masker: Masker, has_twin: bool) -> str:

@@ -38,7 +38,7 @@ class Ntfy:
         self.home = home
         self.config = config
         self._give_up_at = time.monotonic() + patience if patience else float("inf")
-        self._login = {"Authorization": f"Bearer {config.token}"} if config.token else {}
+        self._login = net.Token(config.token) if config.token else None
         self._feed = f"/{config.topic},{config.topic}-response/json"
         with self._translated():
             self._http = net.client(config.server, proxy=config.proxy, timeout=STEP_TIMEOUT)
@@ -78,7 +78,7 @@ class Ntfy:
         timeout = (STEP_TIMEOUT, QUIET_STREAM, STEP_TIMEOUT, STEP_TIMEOUT)
         with (
             self._translated(),
-            self._http.stream("GET", url, headers=self._login, timeout=timeout) as response,
+            self._http.stream("GET", url, auth=self._login, timeout=timeout) as response,
         ):
             self._check(response)
             yield response
@@ -108,12 +108,10 @@ class Ntfy:
         self, method: str, path: str, body: bytes = b"", *, login: bool = True, timeout: float = CALL_TIMEOUT
     ) -> "httpx.Response":
         backoff.check(self.home, self.config)
-        headers = self._login if login else {}
+        auth = self._login if login else None
         timeout = min(timeout, self._give_up_at - time.monotonic())
         with self._translated():
-            response = _within(
-                timeout, lambda: self._http.request(method, path, content=body, headers=headers)
-            )
+            response = _within(timeout, lambda: self._http.request(method, path, content=body, auth=auth))
             self._check(response)
         return response
 

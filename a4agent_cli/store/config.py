@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Generic, TypeVar
@@ -12,6 +13,7 @@ from a4agent_cli.records import Json
 from a4agent_cli.store.files import BOM, lock, read_json, write_atomic, write_json
 from a4agent_cli.store.home import Home
 
+SAVING_TIME = 1  # second
 FILE = "phone_config.json"
 REPLY_STAMP = "replies.json"
 PUBLIC_SERVER = "https://ntfy.sh"
@@ -206,7 +208,12 @@ def new_topic() -> str:
 
 def _read(path: str) -> str:
     with suppress(FileNotFoundError), open(path, encoding="utf-8", newline="") as file:
-        return file.read().removeprefix(BOM)
+        text = file.read()
+        # An editor empties the file before it writes. Read as the defaults, that would end every wait.
+        while not text and abs(time.time() - os.fstat(file.fileno()).st_mtime) < SAVING_TIME:
+            time.sleep(0.02)
+            text = file.read()
+        return text.removeprefix(BOM)
     return "{}\n"
 
 

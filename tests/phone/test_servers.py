@@ -2,10 +2,14 @@
 
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from a4agent_cli import net
+from a4agent_cli.phone.ntfy import Ntfy
+from a4agent_cli.phone.pushes import Push
+from a4agent_cli.store import config
 from tests.support.network import Link
 from tests.support.ntfy import closed, with_tls
 from tests.support.sandbox import decision
@@ -137,3 +141,18 @@ def test_a_cloned_repository_cannot_redirect_an_installed_hook(box, phone):
         hook = box.spawn(["/bin/sh", "-c", command], env=dotenv, stdin=file)
     phone.tap(phone.receive(), "Deny")
     assert decision(hook)["behavior"] == "deny"
+
+
+def test_a_closed_server_forbids_none_of_many_requests_at_once(box, home, own_server, subscribe):
+    server, token = closed(own_server, TOPIC)
+    phone = subscribe(server, topic=TOPIC, token=token)
+    box.configure(token=token)
+
+    def publish(count):
+        with Ntfy(home, config.load(home)) as ntfy:
+            for _ in range(count):
+                ntfy.publish(Push("Title", "Text", 3, ""))
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(publish, [500] * 4))
+    assert len(phone.pushes()) == 2000

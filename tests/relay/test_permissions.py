@@ -1,6 +1,7 @@
 """A permission request, from the hook's stdin to its stdout, through a real ntfy."""
 
 import signal
+import time
 
 import pytest
 
@@ -112,3 +113,15 @@ def test_where_presence_is_unknown_a_hidden_request_is_only_told(box, phone):
     push = phone.receive("mkdir build")
     assert "Come back" in push["message"]
     assert labels(push) == []
+
+
+def test_saving_the_config_by_hand_ends_no_wait(box, phone):
+    hook = box.ask()
+    request = phone.receive()
+    path = box.data / "phone_config.json"
+    text = path.read_text()
+    with path.open("w") as emptied:
+        time.sleep(0.3)  # longer than the hook takes to look again
+        emptied.write(text)
+    phone.tap(request, "Approve")
+    assert decision(hook) == {"behavior": "allow"}
