@@ -93,7 +93,7 @@ def test_exec_is_done_though_it_leaves_a_goal_unfinished(agent, model, phone, bo
 
 
 @on(CodexWithoutDaemon)
-def test_a_reply_after_esc_is_said_to_be_undelivered_and_never_runs(agent, model, phone, box):
+def test_a_reply_is_refused_after_esc_and_queued_during_a_turn(agent, model, phone, box):
     box.run("config", "set", "reply.enabled", "true")
     box.daemon()
     released = threading.Event()
@@ -104,15 +104,19 @@ def test_a_reply_after_esc_is_said_to_be_undelivered_and_never_runs(agent, model
     terminal.sees("interrupted")
     until(lambda: box.json("history"))
 
-    phone.type(box.json("sessions")[0]["code"] + " Use make")
+    session_code = box.json("sessions")[0]["code"]
+    phone.type(f"{session_code} Use make")
     assert "interrupted" in phone.receive("Not delivered")["message"]
-    assert [each["result"] for each in box.json("history") if each["kind"] == "reply"] == ["not delivered"]
 
-    terminal.submit(model.script("Say hello", "Hello."))
-    phone.receive("Hello.")
-    phone.type(model.script("Say more", "More."))
+    terminal.submit(model.script("Say hello", lambda _: released.wait(120) and "Hello."))
+    model.hears("Say hello")
+    phone.type(f"{session_code} {model.script('Say more', 'More.')}")
+    phone.receive("Queued")
+    released.set()
     terminal.sees("More.")
     assert not model.heard("Use make")
+    results = {each["summary"]: each["result"] for each in box.json("history") if each["kind"] == "reply"}
+    assert results == {"Use make": "not delivered", "Say more": "queued"}
 
 
 @on(CodexWithoutDaemon)

@@ -118,6 +118,7 @@ def test_every_kind_of_prompt_shows_and_the_first_answer_wins(agent, model, phon
     # The terminal answers first.
     terminal.submit(model.script("Make a folder", agent.shell("mkdir build"), "It is made."))
     request = phone.receive("mkdir build")
+    terminal.sees(PROMPT)  # which Codex holds back just after typing
     terminal.press("y")
     gets_withdrawn(phone, request)
     phone.receive("It is made.")

@@ -45,7 +45,7 @@ def _pause_goal(connection: Connection) -> bool:
     return False
 
 
-def send_reply(home: Home, session: Session, text: str) -> bool:
+def send_reply(home: Home, session: Session, text: str) -> bool | Literal["queued"]:
     try:
         start_turn(session.id, text)
     except Unavailable:
@@ -53,7 +53,7 @@ def send_reply(home: Home, session: Session, text: str) -> bool:
     return True
 
 
-def _queue(thread: str, text: str) -> bool:
+def _queue(thread: str, text: str) -> bool | Literal["queued"]:
     """Text that Codex would not act on is kept out of its queue, where it would wait to surprise somebody."""
     transcript = files.transcript_of(thread)
     last_event = rollout.last_turn_event(transcript)
@@ -65,7 +65,7 @@ def _queue(thread: str, text: str) -> bool:
     if is_in_a_turn and rollout.trigger(rollout.newest_turn(transcript)) == "exec":
         raise Problem("`codex exec` takes no text while it works. Send it again when that has ended.")
     cli.queue(thread, text)
-    return True
+    return "queued" if is_in_a_turn else True
 
 
 def start_turn(thread: str, text: str) -> None:
