@@ -78,7 +78,7 @@ def show_sample(home: Home) -> str:
     except (Problem, OSError, ImportError) as error:
         return f"A test banner could not be shown ({error}). {backend().IF_NOTHING_APPEARS}"
     if obstacle := problem():
-        return f"A test banner could not be shown. {obstacle[0]} To mend that, run: {obstacle[1]}"
+        return f"A test banner could not be shown. {obstacle[0]} `a4agent doctor` says what to do."
     return f"A test banner was sent. Did none appear? {backend().IF_NOTHING_APPEARS}"
 
 

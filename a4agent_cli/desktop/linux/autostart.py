@@ -39,7 +39,7 @@ def obstacle(argv: list[str]) -> str:
         return ""
     return (
         "There is neither a systemd user manager nor a desktop to start the daemon at login. "
-        "Add `a4agent daemon start` to ~/.profile."
+        "Add `a4agent daemon start` to your shell's login file, such as ~/.profile."
     )
 
 

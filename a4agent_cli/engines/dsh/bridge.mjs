@@ -117,13 +117,13 @@ export function apply(ctx, config) {
     else siblings.delete(id);
   }
 
-  const racing = (kind) => (request, next) => {
+  const alsoAskThePhone = (kind) => (request, next) => {
     const session = followed(request.agent?.session);
     return session ? session.race(kind, request, next) : next();
   };
 
-  ctx.on('approval/request', racing('permission'), FIRST);
-  ctx.on('user-questions/request', racing('question'), FIRST);
+  ctx.on('approval/request', alsoAskThePhone('permission'), FIRST);
+  ctx.on('user-questions/request', alsoAskThePhone('question'), FIRST);
 
   ctx.on('tools/pre-execute', (call, next) => {
     followed(call.agent?.session)?.calls.set(call.callId, call.arguments);
