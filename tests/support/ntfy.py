@@ -132,6 +132,7 @@ def code(push):
 
 def with_tls(start, folder, **settings):
     """A server that also speaks TLS. Returns it and that port; `folder/ca.pem` vouches for it."""
+    tools.ntfy()  # skips where there is none, before an import that fails under Wine
     import trustme
 
     authority, port, pem = trustme.CA(), free_port(), str(Path(folder, "server.pem"))
