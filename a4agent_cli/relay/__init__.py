@@ -66,7 +66,7 @@ def _must_stop(home: Home, event: Event) -> bool:
 
 def _note(home: Home, event: Event, earlier: sessions.Record | None) -> sessions.Record:
     event = _with_masked_titles(event, earlier)
-    location = _locate(event)
+    location = _locate(event, earlier)
     if not event.happened_at:
         return sessions.note_event(home, event, earlier, location)
     # Such an engine starts its hooks side by side, so another may have written since we read.
@@ -85,9 +85,15 @@ def _with_masked_titles(event: Event, earlier: sessions.Record | None) -> Event:
     return event._replace(session=with_masked_titles(session))
 
 
-def _locate(event: Event) -> Location | None:
+def _locate(event: Event, earlier: sessions.Record | None) -> Location | None:
     """None where it has not changed, and is not worth a look."""
-    if isinstance(event.what, Activity) and not event.what.starts_turn:
+    pid = event.session.pid
+    is_same_process = earlier is not None and 0 < pid == earlier.session.pid
+    if isinstance(event.what, Activity):
+        is_unchanged = not event.what.starts_turn and (is_same_process or not pid)
+    else:
+        is_unchanged = is_same_process and not event.terminal_pid
+    if is_unchanged:
         return None
     from a4agent_cli.desktop import presence
 

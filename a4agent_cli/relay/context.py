@@ -3,7 +3,7 @@
 import os
 import time
 
-from a4agent_cli.desktop import presence, queue
+from a4agent_cli.desktop import queue
 from a4agent_cli.events import Event, Finished, Prompt
 from a4agent_cli.notice import Notice
 from a4agent_cli.notice.words import Words
@@ -53,6 +53,8 @@ class EventContext:
     def idle(self) -> Idle:
         if not self.config.pushes:
             return Idle()
+        from a4agent_cli.desktop import presence
+
         location = self.session_record.location
         anywhere = presence.idle_seconds(self.home, location, self.config.away_after)
         return Idle(anywhere, presence.pane_idle_seconds(location) if self.prompt == "hidden" else None)

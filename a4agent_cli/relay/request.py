@@ -1,11 +1,12 @@
 """A request: answered by a grant, left to the terminal, or waited on."""
 
+import os
 from collections.abc import Callable
 
 from a4agent_cli import policy
 from a4agent_cli.events import Answer, Event, Permission, Plan
 from a4agent_cli.relay.context import EventContext
-from a4agent_cli.store import grants, sessions
+from a4agent_cli.store import sessions
 from a4agent_cli.store.home import Home
 
 
@@ -37,6 +38,10 @@ def ask(home: Home, event: Event, record: sessions.Record, abandoned: Callable[[
 def _answer_by_grant(context: EventContext) -> Answer | None:
     home = context.home
     event = context.event
+    if not os.path.isdir(home.file("grants")):  # none has ever been given
+        return None
+    from a4agent_cli.store import grants
+
     if context.mode == "home" or not context.config.pushes:
         grants.revoke(home, context.session_key)  # for a config that was edited by hand
         return None

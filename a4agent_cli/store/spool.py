@@ -71,7 +71,7 @@ class Spool:
         return ((name, entry) for name in self.names() if (entry := self.get(name)))
 
     def _prune(self, folder: str) -> None:
-        """Drop the oldest entries past the limit, and drafts that a killed writer left."""
+        """Drop drafts that a killed writer left, and past the limit the oldest entries, 5% at a time."""
         with suppress(FileNotFoundError):  # another process is pruning too
             files = list(os.scandir(folder))
             for draft in (file for file in files if file.name.endswith(".tmp")):
@@ -80,7 +80,7 @@ class Spool:
             files = [file for file in files if file.name.endswith(".json")]
             if len(files) > self._limit:
                 files.sort(key=lambda file: (file.stat().st_mtime_ns, file.name))
-                for file in files[: -self._limit]:
+                for file in files[: self._limit // 20 - self._limit]:
                     remove(file.path)
 
 

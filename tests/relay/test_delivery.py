@@ -7,9 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from a4agent_cli.events import Activity, Event, Finished, Session
+from a4agent_cli.desktop import presence
+from a4agent_cli.events import Activity, Event, Finished, Permission, Session
 from a4agent_cli.relay import relay
 from a4agent_cli.store import sessions
+from a4agent_cli.store.locations import Location
 from tests.support.ntfy import labels
 from tests.support.sandbox import decision, payload
 from tests.support.waiting import until
@@ -147,3 +149,13 @@ def test_of_a_prompt_and_an_ending_at_once_the_later_one_stands(box, home):
             ending = Event(session, Finished("failed"), happened_at=2)
             list(pool.map(relay, (home, home), (prompt, ending)))
     assert {record.state for record in sessions.every(home)} == {"failed"}
+
+
+def test_a_session_is_located_anew_when_another_process_carries_it_on(box, home, monkeypatch):
+    box.configure(hook__mode="home")
+    panes = []
+    for pid, pane in ((1, "%1"), (1, "%2"), (2, "%3")):
+        monkeypatch.setattr(presence, "locate", lambda _, pane=pane: Location(pane=pane))
+        relay(home, Event(Session("pi", "pi", "id", str(box.project), pid=pid), Permission("Bash")))
+        panes += [record.location.pane for record in sessions.every(home)]
+    assert panes == ["%1", "%1", "%3"]

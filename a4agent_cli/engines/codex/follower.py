@@ -32,15 +32,11 @@ def can_follow(home: Home, thread: str) -> bool:
     return locks.is_held(home, thread)
 
 
-def has_standby(home: Home, thread: str) -> bool:
-    return locks.is_held(home, f"{thread}.standby")
-
-
 def follow(home: Home, origin: Origin, expected: Request | None, relay: Relay) -> None:
     """`expected` is the request that a hook has let through for us, if it was such a hook that started us."""
     try:
         with suppress(Locked), ExitStack() as stack:
-            with locks.holding(home, f"{origin.thread}.standby"):
+            with locks.holding(home, locks.standby_of(origin.thread)):
                 while locks.is_held(home, origin.thread):
                     expected = None  # the subscriber has it
                     time.sleep(STANDBY_INTERVAL)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from a4agent_cli import other_programs
 from a4agent_cli.engines import claude_like, tools
-from a4agent_cli.engines.codex import asked, endings, follower, processes, rollout
+from a4agent_cli.engines.codex import asked, endings, locks, processes, rollout
 from a4agent_cli.engines.codex.origin import Origin
 from a4agent_cli.engines.protocol import Detach, Follow, text_at
 from a4agent_cli.events import Activity, Answer, Change, Event, Permission, Question, Request
@@ -79,6 +79,8 @@ def _detached(home: Home, origin: Origin, payload: Json) -> Event | Follow | Non
         return Follow(partial(endings.watch_review, origin))
     if payload.get("status") == "failed":
         return endings.await_failure(origin, text_at(payload, "error"))
+    from a4agent_cli.engines.codex import follower
+
     expected = _for_a_person(origin, payload) if payload["hook_event_name"] in REQUEST_HOOKS else None
     return Follow(partial(follower.follow, home, origin, expected))
 
@@ -103,9 +105,15 @@ def _model_request(home: Home, origin: Origin, status: str) -> Detach | None:
     if status == "failed":
         return _detach("failure")  # Codex would not retry while we wait
     # Forms fire no hook, and nor does the start of a goal's turn. But the model speaks before either.
-    if _may_follow(home, origin) and not follower.has_standby(home, origin.thread):
+    if _may_follow(home, origin) and not locks.is_held(home, locks.standby_of(origin.thread)):
         return Detach("follow")
     return None
+
+
+def _can_follow(home: Home, origin: Origin) -> bool:
+    from a4agent_cli.engines.codex import follower  # late, since the hook after every tool has no use for it
+
+    return follower.can_follow(home, origin.thread)
 
 
 def _request(home: Home, origin: Origin, payload: Json) -> Event | Detach | None:
@@ -113,7 +121,7 @@ def _request(home: Home, origin: Origin, payload: Json) -> Event | Detach | None
     has_prompt = payload["tool_name"] != "request_user_input_async"
     may_follow = has_prompt and _may_follow(home, origin)
     request = _for_a_person(origin, payload)
-    if may_follow and follower.can_follow(home, origin.thread):
+    if may_follow and _can_follow(home, origin):
         if request:
             asked.take(home, origin, request)  # a note would be of an earlier call just like it
         return Detach("follow")

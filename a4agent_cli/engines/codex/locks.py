@@ -28,3 +28,8 @@ def is_held(home: Home, name: str) -> bool:
 
 def _path(home: Home, name: str) -> str:
     return os.path.join(home.path, "locks", "codex-" + re.sub(r"[^\w.-]", "_", name) + ".lock")
+
+
+def standby_of(thread: str) -> str:
+    """The name of the lock that the process holds which would take the follower's place."""
+    return f"{thread}.standby"
