@@ -129,7 +129,7 @@ class Listener:
             self._handle(event, forwards=is_for_all, is_live=time.time() - opened_at > 0.2)
             if is_for_all:
                 sent_at = event["time"] + self._clock_offset
-                self._coverage.note_heard(min(sent_at, opened_at) if self._late_poll_at else sent_at)
+                self._note_heard(min(sent_at, opened_at) if self._late_poll_at else sent_at)
 
     def _keep_lease(self) -> None:
         """In a thread of its own, since the stream and a poll can each block for longer than it lasts."""
@@ -180,7 +180,7 @@ class Listener:
             self._handle(event, forwards=True, is_live=False)
         if self._late_poll_at < began:
             self._late_poll_at = 0
-        self._coverage.note_heard(began)
+        self._note_heard(began)
         self.heard_until = began
         self._wake()
         if has_missed_some:  # so the stream is dead
@@ -223,6 +223,10 @@ class Listener:
             incoming.handle_tap(self._ntfy.home, self._ntfy.config.channel, heard)
             if forwards:
                 incoming.forward_tap(self._ntfy.home, heard)
+
+    def _note_heard(self, until: float) -> None:
+        if not self._closed.is_set():  # or some of it has been skipped, and another process must hear that
+            self._coverage.note_heard(until)
 
     def _note_failure(self, failure: PushFailed) -> None:
         if self._closed.is_set():

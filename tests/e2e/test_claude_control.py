@@ -76,6 +76,7 @@ def test_a_turn_is_stopped_steered_and_stopped_at_a_request(agent, model, phone,
     assert heading(phone.receive("git init")) == ["The build", "Permission request", "Claude Code"]
     assert agent.made("three")
     phone.type("stop")
+    phone.receive("Stopped")
     terminal.sees("Interrupted")
     assert not agent.made(".git")
 

@@ -3,10 +3,14 @@
 import json
 import random
 import sys
+import threading
 import time
 
 import pytest
 
+from a4agent_cli.phone.coverage import Coverage
+from a4agent_cli.phone.listener import Listener
+from a4agent_cli.store import config
 from tests.support.network import Link
 from tests.support.ntfy import code, labels
 from tests.support.sandbox import decision, payload
@@ -209,3 +213,16 @@ def test_25_sessions_wait_at_once_without_a_mix_up(box, phone):
         ALLOW if number % 2 else {"behavior": "deny", "message": f"reason {number}"} for number in range(25)
     ]
     assert [decision(hook) for hook in hooks] == expected
+
+
+def test_a_listener_that_closes_in_the_middle_of_a_poll_leaves_the_rest_to_others(home, phone, link):
+    link.swallows = lambda data: b"/json?since" in data  # so only a poll hears anything
+    phone.server.http.post(f"/{phone.topic}-response", content="Q87:secret:0")
+    phone.type("R12 for another hook")
+    is_through = threading.Event()
+    listener = Listener(
+        home, config.load(home), own_code="Q87", on_tap=lambda _: listener.close(), wake=is_through.set
+    )
+    listener.confirm_silence()
+    until(is_through.is_set)
+    assert Coverage(home, config.load(home)).progress().heard_until == 0
