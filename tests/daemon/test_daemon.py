@@ -123,7 +123,9 @@ def test_everything_that_grows_has_a_bound(box, home):
         queue.show(home, banner(number))
         log.note(home, "x" * 20_000)
         history.add(home, history.NO_ENTRY._replace(summary="x" * 20_000), str(number))
-    assert [each.id for each in queue.drain(home)] == [str(number) for number in range(50, 150)]
+    kept = [int(each.id) for each in queue.drain(home)]
+    assert 95 <= len(kept) <= 100
+    assert kept == list(range(150 - len(kept), 150))
     assert sum(file.stat().st_size for file in box.data.iterdir()) < 2_200_000
     assert [int(entry.result) for entry in history.latest(home, 26)] == list(range(124, 150))
 

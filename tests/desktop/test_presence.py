@@ -217,6 +217,7 @@ def test_a_terminal_stops_counting_when_its_shell_has_gone(box, home):
     keyboard, device = os.openpty()
     with open(keyboard), open(device):
         shell = box.spawn([sys.executable, "-c", "input()"], stdin=device, env={"SSH_CONNECTION": "a 1 b 22"})
+        until(lambda: presence.locate(shell.pid).ssh)  # its environment can't be read while it starts
         assert presence.idle_seconds(home, presence.locate(shell.pid)) is not None
         assert presence.idle_seconds(home, Location(ssh=True)) is not None
         stop(shell)
