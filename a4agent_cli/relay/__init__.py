@@ -24,7 +24,7 @@ def relay(home: Home, event: Event, abandoned: Callable[[], bool] = never) -> An
         sessions.set_state(home, earlier, "done")  # no ending follows a halt
         return Answer("stop")
 
-    record = _note(home, event, earlier)
+    record = sessions.note_event(home, _with_masked_titles(event, earlier), _locate(event, earlier))
     event = event._replace(session=record.session)
     is_current = not sessions.is_overtaken(event, record)
     if earlier and is_current:
@@ -62,16 +62,6 @@ def _is_a_repeat(home: Home, event: Event, earlier: sessions.Record | None) -> b
 def _must_stop(home: Home, event: Event) -> bool:
     is_at_a_step = event.takes_stop and not isinstance(event.what, Finished)
     return is_at_a_step and sessions.is_stop_requested(home, sessions.key(event.session))
-
-
-def _note(home: Home, event: Event, earlier: sessions.Record | None) -> sessions.Record:
-    event = _with_masked_titles(event, earlier)
-    location = _locate(event, earlier)
-    if not event.happened_at:
-        return sessions.note_event(home, event, earlier, location)
-    # Such an engine starts its hooks side by side, so another may have written since we read.
-    with sessions.locked(home):
-        return sessions.note_event(home, event, sessions.get(home, sessions.key(event.session)), location)
 
 
 def _with_masked_titles(event: Event, earlier: sessions.Record | None) -> Event:

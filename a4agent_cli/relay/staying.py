@@ -68,6 +68,6 @@ def _take_answer(home: Home, config: Config, event: Event, ticket_id: str) -> An
     if not text:
         return None
     # Working from this moment, or the daemon would resume it with the next reply.
-    sessions.note_event(home, Event(event.session, Activity(starts_turn=True)), sessions.get(home, key), None)
+    sessions.note_event(home, Event(event.session, Activity(starts_turn=True)), None)
     replies.record(home, event.session, text)
     return Answer("reply", text)

@@ -52,59 +52,13 @@ def key(session: Session) -> str:
     return f"{session.engine}_" + "".join(c if c.isascii() and c.isalnum() else "_" for c in session.id[:80])
 
 
-def note_event(home: Home, event: Event, earlier: Record | None, location: Location | None) -> Record:
+def note_event(home: Home, event: Event, location: Location | None) -> Record:
     """Bring a session's record up to date."""
-    what = event.what
-    now = time.time()
-    before = earlier or Record(event.session, "done")
-    if is_overtaken(event, before):
-        record = before._replace(session=completed(event, before.session))
+    with _locked(home):  # an engine may run several hooks at once
+        before = get(home, key(event.session)) or Record(event.session, "done")
+        record = _record_after(event, before, location)
         _save(home, record)
-        return record
-
-    state = _state_after(event, before)
-    is_prompt = isinstance(what, Activity) and what.starts_turn
-    is_closed = isinstance(what, Activity) and what.closes
-    begins_turn = is_prompt or (state in ("working", "waiting") and not before.is_in_a_turn)
-
-    if event.can_stay:
-        staying_hook = os.urandom(8).hex()
-    elif is_prompt or is_closed or isinstance(what, Finished):
-        staying_hook = ""
-    else:
-        staying_hook = before.staying_hook
-
-    record = Record(
-        session=completed(event, before.session),
-        state=state,
-        heard_at=now,
-        since=before.since if state == before.state and before.since else now,
-        turn_began=now if begins_turn else before.turn_began,
-        ended_at=now if isinstance(what, Finished) else before.ended_at,
-        happened_at=event.happened_at or before.happened_at,
-        outcome=what.outcome if isinstance(what, Finished) else "",
-        is_closed=is_closed,
-        staying_hook=staying_hook,
-        location=location or before.location,
-    )
-    _save(home, record)
     return record
-
-
-@contextmanager
-def locked(home: Home) -> Iterator[None]:
-    """For the instant between reading a record and saving it. filelock is too slow to import for that."""
-    path = home.file("sessions.lock")
-    deadline = time.monotonic() + 1  # by then its holder has been killed
-    with suppress(OSError):
-        while time.monotonic() < deadline:
-            with suppress(FileExistsError), open(path, "x"):
-                break
-            time.sleep(0.002)
-    try:
-        yield
-    finally:
-        remove(path)
 
 
 def is_overtaken(event: Event, record: Record) -> bool:
@@ -114,9 +68,10 @@ def is_overtaken(event: Event, record: Record) -> bool:
 
 def set_state(home: Home, seen: Record, state: State) -> None:
     """Correct the state that `seen` has, unless the session has been heard from since."""
-    current = get(home, key(seen.session))
-    if current and current.heard_at == seen.heard_at and current.state != state:
-        _save(home, current._replace(state=state, since=time.time()))
+    with _locked(home):
+        current = get(home, key(seen.session))
+        if current and current.heard_at == seen.heard_at and current.state != state:
+            _save(home, current._replace(state=state, since=time.time()))
 
 
 def get(home: Home, session_key: str) -> Record | None:
@@ -183,6 +138,55 @@ def note_notice(home: Home, session_key: str) -> None:
 def take_notice(home: Home, session_key: str) -> bool:
     """Has there been such a thing since the last call? Asking this costs less than looking for it."""
     return _notices(home).remove(session_key)
+
+
+def _record_after(event: Event, before: Record, location: Location | None) -> Record:
+    what = event.what
+    now = time.time()
+    if is_overtaken(event, before):
+        return before._replace(session=completed(event, before.session))
+
+    state = _state_after(event, before)
+    is_prompt = isinstance(what, Activity) and what.starts_turn
+    is_closed = isinstance(what, Activity) and what.closes
+    begins_turn = is_prompt or (state in ("working", "waiting") and not before.is_in_a_turn)
+
+    if event.can_stay:
+        staying_hook = os.urandom(8).hex()
+    elif is_prompt or is_closed or isinstance(what, Finished):
+        staying_hook = ""
+    else:
+        staying_hook = before.staying_hook
+
+    return Record(
+        session=completed(event, before.session),
+        state=state,
+        heard_at=now,
+        since=before.since if state == before.state and before.since else now,
+        turn_began=now if begins_turn else before.turn_began,
+        ended_at=now if isinstance(what, Finished) else before.ended_at,
+        happened_at=event.happened_at or before.happened_at,
+        outcome=what.outcome if isinstance(what, Finished) else "",
+        is_closed=is_closed,
+        staying_hook=staying_hook,
+        location=location or before.location,
+    )
+
+
+@contextmanager
+def _locked(home: Home) -> Iterator[None]:
+    """For the instant between reading a record and saving it. filelock is too slow to import for that."""
+    path = home.file("sessions.lock")
+    deadline = time.monotonic() + 1  # by then its holder has been killed
+    with suppress(OSError):
+        while time.monotonic() < deadline:
+            with suppress(FileExistsError), open(path, "x"):
+                break
+            time.sleep(0.002)
+    try:
+        yield
+    finally:
+        remove(path)
 
 
 def _state_after(event: Event, before: Record) -> State:

@@ -43,7 +43,6 @@ def test_status_fits_one_push_at_ten_times_the_usual_number(box, home, phone):
             home,
             Event(Session("zcode", "ZCode", str(number), "/", f"第 {number} 个任务"), Activity()),
             None,
-            None,
         )
     box.daemon()
     phone.type("状态")

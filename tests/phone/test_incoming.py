@@ -141,7 +141,7 @@ class World:
         name = self.rng.choice("abc")
         session = Session("claude", "Claude Code", name, "/", name)
         key = sessions.key(session)
-        sessions.note_event(self.home, Event(session, Finished("success")), None, None)
+        sessions.note_event(self.home, Event(session, Finished("success")), None)
         its_code = codes.for_session(self.home, key)
         subjects.save(self.home, subjects.Subject("ending", its_code, key, config.topic, self.now))
         self.ended[its_code] = key, self.now
