@@ -75,6 +75,7 @@ def test_a_request_limiter_that_is_empty(box, own_server, subscribe):
         hook = box.ask()
         until_it_has_failed(box)
         while "42901" not in box.log():
+            assert hook.poll() is None, box.log()
             server.http.post("/filler", content="x")
             link.mend()
             time.sleep(0.05)
