@@ -14,6 +14,7 @@ from a4agent_cli.errors import Problem
 from a4agent_cli.events import Activity, Answer, Confirmation, Finished, Session
 from tests.support.ntfy import labels
 from tests.support.sandbox import PAYLOADS, decision, payload
+from tests.support.waiting import until
 
 TERMINAL = "cli"
 STREAMING = ("--input-format", "stream-json")
@@ -56,6 +57,9 @@ class Running:
 
     def says(self, text, **fields):
         self.writes(type="assistant", message={"role": "assistant", "content": text}, **fields)
+
+    def takes_prompt(self, name, origin="task_notification"):
+        self.writes(type="user", promptId=payload(f"claude/{name}")["prompt_id"], turnOrigin=origin)
 
     def payload(self, name, **changes):
         return payload(f"claude/{name}", session_id=self.id, transcript_path=str(self.transcript), **changes)
@@ -219,9 +223,7 @@ def test_only_a_persons_prompt_starts_a_turn(start):
     assert activity(wake_up.format("Reply from phone")) == Activity(starts_turn=True)
     assert activity(wake_up.format("Agent finished")) == Activity()
     assert activity("With no status and no row") == Activity("With no status and no row", starts_turn=True)
-    session.writes(
-        type="user", promptId=payload("claude/prompt-scheduled")["prompt_id"], turnOrigin="scheduled"
-    )
+    session.takes_prompt("prompt-scheduled", origin="scheduled")
     assert activity("Check again") == Activity()
     session.shows("busy", promptedAt=time.time_ns() // 10**6 + 60_000)
     assert activity("Typed") == Activity("Typed", starts_turn=True)
@@ -229,11 +231,32 @@ def test_only_a_persons_prompt_starts_a_turn(start):
 
 def test_a_prompt_hook_that_starts_after_its_turn_leaves_the_session_done(start, box):
     session = start()
+    session.takes_prompt("prompt-steered")
     session.shows("idle")
     decision(session.hook("stop", "stop"))
     decision(session.hook("follow", "prompt-steered"))
     session.status_file.unlink()
     assert [each["state"] for each in box.json("sessions")] == ["done"]
+
+
+@pytest.mark.parametrize("is_in_transcript", [True, False])
+@pytest.mark.parametrize("stale", [{"status": "idle"}, {"status": "waiting", "waitingFor": "dialog open"}])
+def test_a_prompt_hook_that_starts_before_the_status_changes_takes_replies(
+    start, box, phone, stale, is_in_transcript
+):
+    session = start()
+    session.shows(**stale)
+    decision(session.hook("stop", "stop"))
+    phone.receive()
+    box.run("config", "set", "reply.enabled", "true")
+    if is_in_transcript:
+        session.takes_prompt("prompt-steered")
+
+    hook = session.hook("follow", "prompt-steered")
+
+    until(lambda: box.entries("waiting"), "the hook to stay")
+    phone.type("Use make instead")
+    assert hook.communicate(timeout=20) == ("", "Use make instead\n")
 
 
 def test_an_agents_own_run_is_told_by_its_variable_and_its_ancestors(start, box):
