@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import sys
 import tempfile
 from unittest import mock
@@ -18,6 +19,12 @@ def pytest_addoption(parser):
     parser.addoption(
         "--full", action="store_true", help="also run tests/e2e: real engines and a real desktop"
     )
+
+
+def pytest_configure():
+    """Under `nohup`, programs would inherit an ignored SIGHUP. A handler is not inherited."""
+    if os.name == "posix" and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 def pytest_ignore_collect(collection_path, config):
