@@ -44,6 +44,7 @@ class Change(NamedTuple):
     diff: str = ""  # each line starts with "+", "-" or " "
     kind: Literal["edit", "write", "delete"] = "edit"  # a write replaces whatever the file held
     moved_to: str = ""
+    content: str = ""  # of a write, in place of a diff. It can be megabytes, of which little is shown
 
 
 class Permission(NamedTuple):

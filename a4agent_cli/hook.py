@@ -16,7 +16,7 @@ from a4agent_cli.errors import Problem
 from a4agent_cli.events import Event, Finished
 from a4agent_cli.records import Json
 from a4agent_cli.relay import relay
-from a4agent_cli.store import log, running, sessions
+from a4agent_cli.store import log, sessions
 from a4agent_cli.store.files import BOM
 from a4agent_cli.store.home import Home
 
@@ -58,9 +58,8 @@ def _run(home: Home, kind: str, options: dict[str, str]) -> int:
     except (LookupError, TypeError, AttributeError) as error:
         raise Problem(f"stdin is not what {engine.app} sends: {type(error).__name__}: {error}") from None
     if isinstance(event, Detach):
-        if event.payload:
-            data = json.dumps(event.payload).encode()
-        this_process.detach(["hook", event.kind, "--engine", engine.id, "--home", home.path], stdin=data)
+        stdin = json.dumps(event.payload).encode() if event.payload else bytes(data)
+        this_process.detach(["hook", event.kind, "--engine", engine.id, "--home", home.path], stdin=stdin)
         return 0
     if isinstance(event, Follow):
         event.run(partial(relay, home))
@@ -84,7 +83,7 @@ def _read_arguments(arguments: list[str]) -> tuple[str, dict[str, str]]:
     return kind, options
 
 
-def _decode(data: bytes) -> Json:
+def _decode(data: bytearray) -> Json:
     try:
         payload = json.loads(data.decode(errors="surrogateescape").removeprefix(BOM))
     except ValueError as error:
@@ -103,8 +102,10 @@ def _decode(data: bytes) -> Json:
 
 
 def _within_task(home: Home, event: Event) -> Event | None:
-    token, number = running.enclosing(home)
+    token, number = this_process.enclosing_task(home)
     if number and isinstance(event.what, Finished):  # the task reports its own ending
+        from a4agent_cli.store import running
+
         running.note(home, token, session=event.session.id)
         if record := sessions.get(home, sessions.key(event.session)):
             sessions.set_state(home, record, "done")

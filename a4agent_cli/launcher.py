@@ -1,9 +1,10 @@
 """The command line that starts this installation of a4agent."""
 
-import ntpath
 import os
 import site
 import sys
+
+from a4agent_cli.other_programs import program_name
 
 PROGRAM = "a4agent"
 MODULE = ["-m", "a4agent_cli"]
@@ -42,7 +43,3 @@ def _user_script() -> str | None:
             if program_name(file.name) == PROGRAM:
                 return os.path.abspath(file.locate())
     return None
-
-
-def program_name(path: str) -> str:
-    return ntpath.basename(path).lower().removesuffix(".exe")  # ntpath knows both kinds of slash

@@ -10,8 +10,9 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-# Left to itself, httpx imports click and rich for a command line of its own.
+# Left to itself, httpx imports click and rich for a command line of its own, and anyio for async calls.
 sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+sys.modules.setdefault("anyio", None)  # type: ignore[arg-type]
 
 import httpx  # noqa: E402
 

@@ -15,6 +15,11 @@ CMD_SYNTAX = '"%!^&|<>\r\n'
 NPM_SHIM_TARGET = r'"%dp0%\\([^"%]+)"\s+%\*'
 
 
+def program_name(path: str) -> str:
+    """Without its folder, whichever kind of slash that has."""
+    return path.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+
+
 def command_line(pid: int) -> list[str]:
     """Empty if it can't be read."""
     if sys.platform == "linux":  # importing psutil would cost a hook half its time again

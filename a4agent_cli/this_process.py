@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from a4agent_cli.errors import Problem
+from a4agent_cli.store.home import Home
 
 if TYPE_CHECKING:
     import psutil
@@ -23,10 +24,11 @@ ROUTING_VARIABLES = (
     "SSLKEYLOGFILE",
 )
 ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+TASK_VARIABLE = "A4AGENT_TASK"
 GO_BETWEENS = ("python", "a4agent", "sh", "bash", "cmd", "powershell", "pwsh")
 
 
-def read_stdin(limit: int, patience: float) -> bytes:
+def read_stdin(limit: int, patience: float) -> bytearray:
     """All of stdin, or what has come when `patience` runs out and it is still open."""
     data = bytearray()
     reading = _thread.allocate_lock()
@@ -42,7 +44,7 @@ def read_stdin(limit: int, patience: float) -> bytes:
     reading.acquire(timeout=patience)
     if len(data) > limit:
         raise Problem(f"stdin is larger than {limit >> 20} MB")
-    return bytes(data)
+    return data
 
 
 def on_ending_signal(action: Callable[[], object]) -> None:
@@ -80,6 +82,21 @@ def _is_stdout_broken() -> bool:
     poller = select.poll()
     poller.register(1, select.POLLOUT)
     return any(events & (select.POLLERR | select.POLLHUP) for _, events in poller.poll(0))
+
+
+def enclosing_task(home: Home) -> tuple[str, int]:
+    """The token and number of the `a4agent run` that this process is part of; 0 if there is none."""
+    token = os.environ.get(TASK_VARIABLE, "")
+    if not token.isalnum():
+        return "", 0
+    from a4agent_cli.store import running
+
+    return token, running.number_of(home, token)
+
+
+def is_in_a_task(home: Home) -> bool:
+    _, number = enclosing_task(home)
+    return bool(number)
 
 
 def forget_project_variables() -> list[str]:

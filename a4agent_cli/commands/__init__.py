@@ -1,34 +1,39 @@
 """The commands that people type. Each parses, calls and prints; the work is done elsewhere."""
 
+import importlib
 import io
 import sys
+from collections import UserDict
+from typing import Any
 
 import click
 
 from a4agent_cli import __version__
-from a4agent_cli.commands import (
-    background,
-    hooks,
-    pairing,
-    reports,
-    requests,
-    run,
-    scripts,
-    sessions,
-    settings,
-    setup,
-)
 from a4agent_cli.errors import Problem
 from a4agent_cli.store import log
 from a4agent_cli.store.home import Home
 
-COMMANDS = (
-    *(setup.setup, setup.test, setup.uninstall),
-    *(settings.mode, settings.config, pairing.topic, pairing.qr),
-    *(reports.status, reports.doctor, reports.history, requests.pending, requests.answer),
-    *(sessions.sessions, sessions.go, run.run, scripts.ask, scripts.notify),
-    *(background.daemon, background.opencode, hooks.install_hooks, hooks.uninstall_hooks, hooks.hook),
-)
+# Each command's module, in the order of --help.
+MODULES = {
+    **dict.fromkeys(("setup", "test", "uninstall"), "setup"),
+    **dict.fromkeys(("mode", "config"), "settings"),
+    **dict.fromkeys(("topic", "qr"), "pairing"),
+    **dict.fromkeys(("status", "doctor"), "reports"),
+    **dict.fromkeys(("history", "pending", "answer"), "requests"),
+    **dict.fromkeys(("sessions", "go"), "sessions"),
+    "run": "run",
+    **dict.fromkeys(("ask", "notify"), "scripts"),
+    **dict.fromkeys(("daemon", "opencode"), "background"),
+    **dict.fromkeys(("install-hooks", "uninstall-hooks", "hook"), "hooks"),
+}
+
+
+class LazyCommands(UserDict[str, Any]):
+    """Imports only the command that is run."""
+
+    def __getitem__(self, name: str) -> Any:
+        module = importlib.import_module(f"{__name__}.{self.data[name]}")
+        return getattr(module, name.replace("-", "_"))
 
 
 class InOrder(click.Group):
@@ -36,7 +41,9 @@ class InOrder(click.Group):
         return list(self.commands)
 
 
-@click.group(cls=InOrder, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=InOrder, commands=LazyCommands(MODULES), context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(__version__, prog_name="a4agent")
 @click.pass_context
 def cli(context: click.Context) -> None:

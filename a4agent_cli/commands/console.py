@@ -12,8 +12,6 @@ from contextlib import contextmanager
 
 import click
 
-from a4agent_cli import session_list
-
 # Else `-h` would be found inside any text that starts with a dash.
 TAKES_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
@@ -74,7 +72,9 @@ def waiting(text: str, seconds: float | None) -> Iterator[None]:
 
 
 def ago(moment: float) -> str:
-    return f"{session_list.age(time.time() - moment)} ago"
+    from a4agent_cli.session_list import age
+
+    return f"{age(time.time() - moment)} ago"
 
 
 def fit(text: str, columns: int) -> str:

@@ -4,7 +4,7 @@ import os
 import time
 
 from a4agent_cli import this_process
-from a4agent_cli.relay.delivery import OutboxWorker
+from a4agent_cli.relay.delivery.worker import OutboxWorker
 from a4agent_cli.store import heartbeat, log, mail
 from a4agent_cli.store.files import Locked, is_locked, lock
 from a4agent_cli.store.home import Home

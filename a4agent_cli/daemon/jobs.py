@@ -12,7 +12,8 @@ from a4agent_cli.daemon.job import Job
 from a4agent_cli.daemon.replies import Replies
 from a4agent_cli.desktop.banners import BannerDisplay
 from a4agent_cli.desktop.watch import DeskWatcher
-from a4agent_cli.relay import delivery, relay
+from a4agent_cli.relay import delivery, orphans, relay
+from a4agent_cli.relay.delivery.worker import OutboxWorker
 from a4agent_cli.store import config as settings
 from a4agent_cli.store.home import Home
 
@@ -51,7 +52,7 @@ class Desk(Job):
 class Outbox(Job):
     def __init__(self, home: Home) -> None:
         super().__init__(home)
-        self._worker = delivery.OutboxWorker(home)
+        self._worker = OutboxWorker(home)
 
     def tick(self) -> None:
         self._worker.tick()
@@ -64,7 +65,7 @@ class Sweeper(Job):
     pause = 0.5
 
     def tick(self) -> None:
-        delivery.sweep(self.home)
+        orphans.sweep(self.home)
 
 
 class Commands(Job):

@@ -12,7 +12,8 @@ from a4agent_cli import daemon, engines, other_programs
 from a4agent_cli.doctor.finding import Finding, broken, ok, warning
 from a4agent_cli.engines.protocol import Engine
 from a4agent_cli.errors import Problem
-from a4agent_cli.install import Entry, Installer
+from a4agent_cli.install import Installer
+from a4agent_cli.install.results import Entry
 from a4agent_cli.notice.text import headline
 from a4agent_cli.store import sessions
 from a4agent_cli.store.home import Home

@@ -92,7 +92,7 @@ class ClaudeLike:
     def render(self, event: Event, answer: Answer) -> Json | StderrReply:
         if answer.verdict == "reply":
             return StderrReply(answer.text)
-        return permission_output(self.decision(event, answer))
+        return tools.permission_output(self.decision(event, answer))
 
     def activity(self, payload: Json) -> Event:
         """This follows every call, so it reads nothing but the payload."""
@@ -219,10 +219,6 @@ class ClaudeLike:
 
 def event_name(kind: str, payload: Json) -> str:
     return text_at(payload, "hook_event_name") or UNNAMED_EVENTS.get(kind, "PermissionRequest")
-
-
-def permission_output(decision: Json) -> Json:
-    return {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}
 
 
 def engine(

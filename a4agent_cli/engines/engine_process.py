@@ -38,10 +38,10 @@ def flags(of_pid: int) -> list[str]:
 
 def _only_runs_us(words: list[str]) -> bool:
     """In a Windows venv, python.exe is a launcher that starts the real one with the same arguments."""
-    from a4agent_cli.launcher import program_name
-
-    program = program_name(words[0]) if words else ""
-    return program in SHELLS or bool(re.search(HOOK_COMMAND, " ".join(words)))
+    if words and other_programs.program_name(words[0]) in SHELLS:
+        return True
+    line = " ".join(words)
+    return " hook " in line and bool(re.search(HOOK_COMMAND, line))  # the first test spares compiling it
 
 
 def _parent_of(child: int) -> int:

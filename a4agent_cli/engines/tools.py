@@ -36,8 +36,7 @@ def permission(tool: str, arguments: Any) -> Permission:
     explained = explained._replace(arguments=_others(exact_input, path_key, "edits", OLD, *NEW))
     if tool.lower().startswith("read"):
         return explained._replace(path=path)
-    diff = "\n".join(map(_diff, arguments.get("edits") or [arguments]))
-    return explained._replace(changes=(Change(path, diff, "write" if "content" in arguments else "edit"),))
+    return explained._replace(changes=(_change(path, arguments),))
 
 
 def shell_command(tool: str, command: str, *, reason: str = "", folder: str = "") -> Permission:
@@ -82,6 +81,10 @@ def denial(answer: Answer) -> str:
     return answer.text or "The user denied this."
 
 
+def permission_output(decision: Json) -> Json:
+    return {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}
+
+
 def _query(query: Json) -> Query:
     options = (
         Option(each)
@@ -99,6 +102,13 @@ def _others(fields: Json, *shown: str) -> str:
     return _readable(
         {key: value for key, value in others.items() if value is not None and value is not False}
     )
+
+
+def _change(path: str, arguments: Json) -> Change:
+    if arguments.keys() & {"edits", OLD, *NEW} == {"content"}:
+        return Change(path, kind="write", content=text_at(arguments, "content"))
+    diff = "\n".join(map(_diff, arguments.get("edits") or [arguments]))
+    return Change(path, diff, "write" if "content" in arguments else "edit")
 
 
 def _diff(edit: Json) -> str:

@@ -4,7 +4,8 @@ import re
 import shlex
 import sys
 
-from a4agent_cli.launcher import MODULE, PROGRAM, launcher, program_name
+from a4agent_cli.launcher import MODULE, PROGRAM, launcher
+from a4agent_cli.other_programs import program_name
 from a4agent_cli.store.home import Home
 
 WINDOWS = sys.platform == "win32"

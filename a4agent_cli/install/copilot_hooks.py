@@ -3,9 +3,10 @@
 import json
 from collections.abc import Sequence
 
-from a4agent_cli.install import Entry, Hook
+from a4agent_cli.install import Hook
 from a4agent_cli.install.command import hook_argv, is_ours, shell_line, split_line
 from a4agent_cli.install.own_file import OwnFile
+from a4agent_cli.install.results import Entry
 from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from a4agent_cli.documents import Keys, objects_in
 from a4agent_cli.documents.yaml_document import EMPTY, YamlDocument
-from a4agent_cli.install import Edit, Entry, plugins
+from a4agent_cli.install import plugins
 from a4agent_cli.install.own_file import set_text
+from a4agent_cli.install.results import Edit, Entry
 from a4agent_cli.install.user_file import FOLDER, Draft, UserFile
 from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from a4agent_cli.documents import Document, Keys, objects_in
 from a4agent_cli.errors import Unfit
-from a4agent_cli.install import Entry, Hook
+from a4agent_cli.install import Hook
 from a4agent_cli.install.command import hook_argv, is_ours, shell_line, split_line
+from a4agent_cli.install.results import Entry
 from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home
 

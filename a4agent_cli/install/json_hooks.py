@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from a4agent_cli.documents import holds
 from a4agent_cli.documents.json_document import JsonDocument
-from a4agent_cli.install import Edit, Entry, Hook
+from a4agent_cli.install import Hook
 from a4agent_cli.install.hook_groups import HookGroups, dotted
+from a4agent_cli.install.results import Edit, Entry
 from a4agent_cli.install.user_file import Draft, UserFile
 from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home

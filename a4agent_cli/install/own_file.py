@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from a4agent_cli.errors import Problem
-from a4agent_cli.install import Edit, Entry
+from a4agent_cli.install.results import Edit, Entry
 from a4agent_cli.launcher import PROGRAM
 from a4agent_cli.store.files import write_atomic
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from a4agent_cli.documents import dig
-from a4agent_cli.install import Entry
 from a4agent_cli.install.command import hook_flags, is_ours
 from a4agent_cli.install.own_file import OwnFile
+from a4agent_cli.install.results import Entry
 from a4agent_cli.launcher import launcher
 from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home

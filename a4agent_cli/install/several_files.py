@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from a4agent_cli.install import Edit, Entry, Installer
+from a4agent_cli.install import Installer
+from a4agent_cli.install.results import Edit, Entry
 
 
 class SeveralFiles:

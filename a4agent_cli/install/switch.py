@@ -1,6 +1,6 @@
 """Joining an engine that the daemon follows: none of its files is written, only a key of ours."""
 
-from a4agent_cli.install import Edit, Entry
+from a4agent_cli.install.results import Edit, Entry
 from a4agent_cli.store import config
 from a4agent_cli.store.home import Home
 

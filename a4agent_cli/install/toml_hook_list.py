@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from a4agent_cli.documents import objects_in
 from a4agent_cli.documents.toml_document import TomlDocument
 from a4agent_cli.errors import Problem, Unfit
-from a4agent_cli.install import Edit, Entry, Hook, command
+from a4agent_cli.install import Hook, command
+from a4agent_cli.install.results import Edit, Entry
 from a4agent_cli.install.user_file import Draft, UserFile
 from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home

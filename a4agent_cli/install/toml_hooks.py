@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from a4agent_cli.documents.toml_document import TomlDocument
 from a4agent_cli.errors import Problem
-from a4agent_cli.install import Edit, Entry, Hook
+from a4agent_cli.install import Hook
 from a4agent_cli.install.hook_groups import HookGroups, dotted
 from a4agent_cli.install.json_hooks import JsonHooks
+from a4agent_cli.install.results import Edit, Entry
 from a4agent_cli.install.user_file import Draft, UserFile
 from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from a4agent_cli.documents import TOO_DEEP, newline_of
 from a4agent_cli.errors import Problem, Unfit
-from a4agent_cli.install import Edit
+from a4agent_cli.install.results import Edit
 from a4agent_cli.records import Json
 from a4agent_cli.store import files
 from a4agent_cli.store.home import Home

@@ -1,7 +1,7 @@
 """Puts an event into words: the three lines that both channels show, and the detail for the phone."""
 
 import os
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from a4agent_cli.events import (
     Activity,
@@ -17,7 +17,6 @@ from a4agent_cli.events import (
     Session,
 )
 from a4agent_cli.notice import places
-from a4agent_cli.notice.calls import Call
 from a4agent_cli.notice.masking import Masker
 from a4agent_cli.notice.session_text import masker_for
 from a4agent_cli.notice.text import (
@@ -33,6 +32,9 @@ from a4agent_cli.notice.text import (
     visible,
 )
 from a4agent_cli.notice.words import Words
+
+if TYPE_CHECKING:
+    from a4agent_cli.notice.calls import Call
 
 # In characters
 LONGEST = 20_000  # more than any run of pushes can carry
@@ -78,7 +80,7 @@ class Notice:
         self._what: Notable = event.what
         self._say = say
         self._masker = masker_for(event.session)
-        self._call = Call(event.what, event.session, say) if isinstance(event.what, Permission) else None
+        self._call = _call_in(event, say)
         self._learn_secrets(LONGEST)
 
         self.kind = _kind_of(event.what)  # for the history, and so never translated
@@ -290,6 +292,14 @@ def host() -> str:
     import socket
 
     return headline(socket.gethostname().partition(".")[0], 30)
+
+
+def _call_in(event: Event, say: Words) -> "Call | None":
+    if not isinstance(event.what, Permission):
+        return None
+    from a4agent_cli.notice.calls import Call
+
+    return Call(event.what, event.session, say)
 
 
 def _title(session: Session, masker: Masker, has_twin: bool) -> str:

@@ -81,7 +81,7 @@ class Call:
         return "\n".join(filter(None, lines))
 
     def _share_of_each_file(self, length: int) -> int:
-        total = sum(len(change.diff) for change in self._permission.changes)
+        total = sum(len(change.diff or change.content) for change in self._permission.changes)
         return length if total <= length else length // len(self._files)
 
 

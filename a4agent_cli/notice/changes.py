@@ -26,12 +26,11 @@ class FileChange:
 
     def heading(self, say: Words) -> str:
         """Such as `Edit app.py (+3 -1)`. Not yet masked."""
-        kind, diff = self._change.kind, self._change.diff
-        counts = {sign: diff.count(f"\n{sign}") + diff.startswith(sign) for sign in "+-"}
-        notes = [" ".join(f"{sign}{count}" for sign, count in counts.items() if count)]
+        kind = self._change.kind
+        notes = [" ".join(f"{sign}{count}" for sign, count in self._counts().items() if count)]
         if kind == "write":
             notes.append(self._replaced(say))
-        if self._is_secret and diff:
+        if self._is_secret and (self._change.diff or self._change.content):
             notes.append(say("contents_hidden"))
         path = f"{self.path} → {self._new_path}" if self._new_path else self.path
         heading = say(f"file_{kind}", path=path)
@@ -60,16 +59,23 @@ class FileChange:
         masked = masker.mask(_without_signs(lines), is_program=self._is_program).split("\n")
         return [line[0] + text for line, text in zip(lines, masked, strict=True)], dropped
 
+    def _counts(self) -> dict[str, int]:
+        """Of the lines, by their sign."""
+        if content := self._change.content:
+            return {"+": content.count("\n") + (not content.endswith("\n"))}
+        diff = self._change.diff
+        return {sign: diff.count(f"\n{sign}") + diff.startswith(sign) for sign in "+-"}
+
     def _lines(self, length: int) -> tuple[list[str], int]:
         diff = self._change.diff
-        first_added = diff.find("\n+") if len(diff) > length and not diff.startswith("+") else 0
-        if first_added > length // 2:  # what is removed must not crowd out what is written
-            added = diff[first_added : first_added + length]
-            diff = first_words(diff, length // 2) + first_words(added, length // 2)
-        else:
-            diff = first_words(diff, length)
-        lines = [line for line in diff.replace("\r\n", "\n").removesuffix("\r").split("\n") if line]
-        return lines, len(self._change.diff) - len(diff)
+        unread = 0
+        if content := self._change.content:
+            start = content[: length + 1]
+            diff = "+ " + start.removesuffix("\n").replace("\n", "\n+ ")
+            unread = len(content) - len(start)
+        kept = _cut(diff, length)
+        lines = [line for line in kept.replace("\r\n", "\n").removesuffix("\r").split("\n") if line]
+        return lines, len(diff) - len(kept) + unread
 
     def _replaced(self, say: Words) -> str:
         if places.is_on_network(self._resolved):
@@ -84,6 +90,14 @@ class FileChange:
                 count = content.count(b"\n") + (content[-1:] not in (b"", b"\n"))
                 return say("replaces_line" if count == 1 else "replaces_lines", count=count)
         return say("replaces_file")
+
+
+def _cut(diff: str, length: int) -> str:
+    first_added = diff.find("\n+") if len(diff) > length and not diff.startswith("+") else 0
+    if first_added > length // 2:  # what is removed must not crowd out what is written
+        added = diff[first_added : first_added + length]
+        return first_words(diff, length // 2) + first_words(added, length // 2)
+    return first_words(diff, length)
 
 
 def _without_signs(lines: list[str]) -> str:

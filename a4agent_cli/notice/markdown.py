@@ -3,7 +3,7 @@
 import re
 
 FENCE = r" {0,8}(?:```|~~~)[\w+-]*"
-HEADING = r"#{1,6} +"
+HEADING = r"^#{1,6} +"
 INLINE = (
     r"`(?P<code>[^`\n]{1,500})`"
     r"|(?<![A-Za-z0-9*/])\*\*(?P<bold>[\w`][^*\n]{0,300})(?<![\s/])\*\*(?![A-Za-z0-9*/])"
@@ -12,15 +12,17 @@ INLINE = (
 
 
 def plain_text(prose: str) -> str:
+    """Compiling a pattern is most of the cost, so each waits for a line that may need it."""
     lines = []
     is_code = False
     for line in prose.split("\n"):
-        if re.fullmatch(FENCE, line.rstrip()):
+        if line.lstrip().startswith(("```", "~~~")) and re.fullmatch(FENCE, line.rstrip()):
             is_code = not is_code
         elif is_code or line.startswith(("    ", "\t")):
             lines.append(line)
         else:
-            lines.append(re.sub(INLINE, _unmarked, re.sub(f"^{HEADING}", "", line)))
+            text = re.sub(HEADING, "", line) if line.startswith("#") else line
+            lines.append(re.sub(INLINE, _unmarked, text))
     return "\n".join(lines)
 
 

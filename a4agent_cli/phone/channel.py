@@ -9,7 +9,7 @@ from contextlib import suppress
 from a4agent_cli.errors import PushFailed, QuotaLow
 from a4agent_cli.notice.words import Words
 from a4agent_cli.pending import PendingRequest, Submission
-from a4agent_cli.phone import backoff, incoming, outbox, sending, subjects
+from a4agent_cli.phone import backoff, incoming, outbox, sending, subjects, withdrawals
 from a4agent_cli.phone.buttons import RequestPushes
 from a4agent_cli.phone.layout import Layout
 from a4agent_cli.phone.listener import Listener
@@ -206,7 +206,7 @@ class PhoneChannel:
         left = [push for push in out if push.sequence != keep and not push.is_cleared_by(self._last_tap)]
         with_buttons = [push.sequence for push in left if push.buttons]
         parts = [push.sequence for push in left if not push.buttons]
-        outbox.withdraw(
+        withdrawals.add(
             self._home, self._config.channel, with_buttons, parts, delay=IN_FLIGHT if is_in_flight else 0
         )
 

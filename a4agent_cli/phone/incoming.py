@@ -15,7 +15,7 @@ from a4agent_cli.store import config as settings
 from a4agent_cli.store import mail, neighbours, sessions, tickets
 from a4agent_cli.store.config import Config
 from a4agent_cli.store.files import lock, read_json, write_json
-from a4agent_cli.store.home import Home
+from a4agent_cli.store.home import MACHINE_ID_LENGTH, Home
 from a4agent_cli.store.mail import Letter
 
 FILE = "routed.json"
@@ -69,13 +69,13 @@ def handle_tap(home: Home, channel: tuple[str, str], tap: Tap) -> None:
     """A tap on a button that no hook waits on."""
     owner, _, rest = tap.body.partition(":")
     secret, _, choice = rest.partition(":")
-    if len(owner) != neighbours.ID_LENGTH:
+    if len(owner) != MACHINE_ID_LENGTH:
         return
     with _once(home, tap.id) as is_first:
         config = settings.load(home)
         if not is_first or config.channel != channel:
             return
-        if owner != neighbours.machine_id(home):
+        if owner != home.machine_id():
             _, _, text_id = choice.partition(".")
             offers.discard_kept_text(home, text_id)  # the user has given it to another machine
             return
@@ -133,7 +133,7 @@ def _search_for_neighbours(home: Home, config: Config, text: Text, has_missed_no
             events = ntfy.poll(max(searched_until - SEARCH_MARGIN, began - CACHE_LIFETIME))
     except PushFailed:
         return  # what the streams have shown so far has to do
-    machine = neighbours.machine_id(home)
+    machine = home.machine_id()
     for event in events:
         heard = messages.read(event, config.topic, machine, clock_offset=0)
         if isinstance(heard, messages.NeighboursPush):

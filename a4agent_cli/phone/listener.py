@@ -53,7 +53,7 @@ class Listener:
         self._began = time.time()
         self._quiet_before = 0 if explains_the_past else self._began - 1
         self._coverage = Coverage(home, config)
-        self._machine = neighbours.machine_id(home)
+        self._machine = home.machine_id()
         self._clock_offset = 0.0
         self._seen: dict[str, None] = {}  # ids, oldest first
         self._in_order = threading.Lock()

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 
 from a4agent_cli.phone.pushes import Button
 from a4agent_cli.phone.routing import Target
-from a4agent_cli.store import neighbours
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.spool import RecordSpool
 
@@ -42,7 +41,7 @@ def discard_kept_text(home: Home, text_id: str) -> None:
 
 
 def button(home: Home, secret: str, label: str, choice: str, *, clears: bool = True) -> Button:
-    return Button(label, f"{neighbours.machine_id(home)}:{secret}:{choice}", clears)
+    return Button(label, f"{home.machine_id()}:{secret}:{choice}", clears)
 
 
 def status_button(home: Home, secret: str, topic: str, label: str) -> Button:

@@ -1,20 +1,20 @@
-"""What is still to be pushed or withdrawn. The daemon works it off, or else a background process."""
+"""What is still to be pushed. The daemon works it off, or else a background process."""
 
 import time
-from collections.abc import Sequence
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from a4agent_cli import this_process
 from a4agent_cli.notice import Detail, Heading
-from a4agent_cli.phone import subjects
 from a4agent_cli.phone.pushes import Push, new_sequence, numbered
-from a4agent_cli.store import config as settings
-from a4agent_cli.store import heartbeat, history, migrations, neighbours, sessions
+from a4agent_cli.store import heartbeat, history, migrations, sessions
 from a4agent_cli.store.config import Config
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.locations import Location
 from a4agent_cli.store.spool import RecordSpool
+
+if TYPE_CHECKING:
+    from a4agent_cli.phone.subjects import FullText
 
 SUPERSEDABLE = "-latest"
 
@@ -47,16 +47,8 @@ class Entry(NamedTuple):
         return time.time() - self.created
 
 
-class Withdrawal(NamedTuple):
-    server: str
-    topic: str
-    sequence: str
-    due: float
-    is_optional: bool = False  # it has no buttons, so it is only worth a message while there are plenty
-
-
 def sequence(home: Home) -> str:
-    return new_sequence(neighbours.machine_id(home))
+    return new_sequence(home.machine_id())
 
 
 def add(home: Home, entry: Entry) -> None:
@@ -75,7 +67,7 @@ def respond(home: Home, config: Config, *pushes: Push, code: str = "", session: 
     add(home, Entry("response", time.time(), its_sequence, session, code, pushes=ready, topic=config.topic))
 
 
-def send_more(home: Home, config: Config, code: str, full_text: subjects.FullText) -> None:
+def send_more(home: Home, config: Config, code: str, full_text: "FullText") -> None:
     entry = Entry(
         "more", time.time(), sequence(home), code=code, heading=full_text.heading, full_text=full_text.text
     )
@@ -88,32 +80,6 @@ def hint(home: Home, config: Config, text: str) -> None:
 
     with suppress(OSError):
         respond(home, config, layout.plain(config, text))
-
-
-def withdraw(
-    home: Home,
-    channel: tuple[str, ...],
-    required: Sequence[str],
-    optional: Sequence[str] = (),
-    *,
-    delay: float = 0,
-) -> None:
-    """By their sequence ids."""
-    server, topic = channel
-    for each in (*required, *optional):
-        withdrawals(home).add(
-            Withdrawal(server, topic, each, time.time() + delay, is_optional=each in optional)
-        )
-    if required or optional:
-        start_worker(home)
-
-
-def withdraw_outdated(home: Home, session: str, kind: str) -> None:
-    """Take a session's earlier endings, or its "come back" pushes, off the phone."""
-    for subject in subjects.of_session(home, session):
-        if subject.kind == kind and subject.pushes:
-            subjects.save(home, subject._replace(pushes=(), ended_at=time.time()))
-            withdraw(home, (settings.load(home).server, subject.topic), (), subject.pushes)
 
 
 def supersede(home: Home, session: str) -> list[Entry]:
@@ -134,7 +100,3 @@ def start_worker(home: Home) -> None:
 
 def entries(home: Home) -> RecordSpool[Entry]:
     return RecordSpool(home, "outbox", Entry, limit=100, migrate=migrations.outbox_entry)
-
-
-def withdrawals(home: Home) -> RecordSpool[Withdrawal]:
-    return RecordSpool(home, "withdrawals", Withdrawal, limit=500)

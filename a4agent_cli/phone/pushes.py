@@ -1,6 +1,5 @@
 """A push, as ntfy takes it."""
 
-import binascii
 import json
 import os
 from typing import NamedTuple
@@ -64,4 +63,6 @@ def numbered(pushes: list[Push], sequence: str) -> list[Push]:
 
 def new_secret() -> str:
     """120 random bits, for a button's body."""
+    import binascii
+
     return binascii.b2a_base64(os.urandom(15), newline=False).decode()

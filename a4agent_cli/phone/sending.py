@@ -1,4 +1,4 @@
-"""One try at sending an outbox entry. Whether and when to try again is for relay/delivery.py."""
+"""One try at sending an outbox entry. Whether and when to try again is for relay/delivery/."""
 
 import time
 from contextlib import suppress
@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Literal
 from a4agent_cli.errors import Problem, PushFailed, QuotaLow
 from a4agent_cli.events import LONGEST_WAIT
 from a4agent_cli.notice.words import Words
-from a4agent_cli.phone import backoff, layout, offers, outbox, quota, subjects
+from a4agent_cli.phone import backoff, layout, offers, outbox, quota, subjects, withdrawals
 from a4agent_cli.phone.layout import Layout
 from a4agent_cli.phone.outbox import Entry
-from a4agent_cli.phone.pushes import NORMAL, SILENT, URGENT, Button, Push, numbered
+from a4agent_cli.phone.pushes import NORMAL, SILENT, URGENT, Button, Push, new_secret, numbered
 from a4agent_cli.phone.transmission import Transmission
 from a4agent_cli.store import codes, heartbeat, sessions, tickets
 from a4agent_cli.store.config import Config
@@ -41,8 +41,9 @@ def send(ntfy: "Ntfy", entry: Entry, transmission: Transmission) -> None:
         _remember(home, config, entry, pushes, transmission.arrived_at)
 
 
-def with_code(home: Home, entry: Entry) -> Entry:
-    """On a full disk, it goes without one."""
+def prepared(home: Home, entry: Entry) -> Entry:
+    """With its buttons' secret and its code. On a full disk, it goes without a code."""
+    entry = entry._replace(secret=entry.secret or new_secret())
     with suppress(OSError, Problem):
         if entry.kind == "ending" and not entry.code:
             return entry._replace(code=codes.for_session(home, entry.session))
@@ -51,7 +52,7 @@ def with_code(home: Home, entry: Entry) -> Entry:
     return entry
 
 
-def withdraw(ntfy: "Ntfy", withdrawal: outbox.Withdrawal) -> None:
+def withdraw(ntfy: "Ntfy", withdrawal: withdrawals.Withdrawal) -> None:
     """Or decide that it is not worth a message."""
     if withdrawal.server != ntfy.config.server or time.time() - withdrawal.due > LONGEST_WAIT:
         return
@@ -185,7 +186,7 @@ def _remember(home: Home, config: Config, entry: Entry, pushes: list[Push], push
     if is_request:
         sessions.note_notice(home, entry.session)
     else:
-        outbox.withdraw_outdated(home, entry.session, "ending")
+        withdrawals.add_outdated(home, entry.session, "ending")
     kind: Literal["notify-only", "ending"] = "notify-only" if is_request else "ending"
     subjects.save(
         home, subjects.Subject(kind, entry.code, entry.session, config.topic, pushed_at, pushes=showing)

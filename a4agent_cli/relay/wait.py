@@ -10,8 +10,9 @@ from a4agent_cli.errors import Problem, PushFailed, QuotaLow
 from a4agent_cli.events import Answer, Permission, Plan
 from a4agent_cli.pending import PendingRequest, Submission
 from a4agent_cli.phone import outbox, quota
-from a4agent_cli.relay import delivery
+from a4agent_cli.relay import delivery, orphans
 from a4agent_cli.relay.context import EventContext
+from a4agent_cli.relay.delivery.attempt import report_failure
 from a4agent_cli.relay.mail_channel import MailChannel
 from a4agent_cli.store import codes, grants, heartbeat, sessions, tickets
 from a4agent_cli.store.mail import Letter
@@ -113,7 +114,7 @@ class Wait:
         self._phone = PhoneChannel(self._context.config, self._held, self._pending)
         if not heartbeat.daemon_pid(self._context.home):
             with suppress(OSError):
-                delivery.sweep(self._context.home)
+                orphans.sweep(self._context.home)
 
     def _answered(self, timeout: float) -> End | None:
         """Deal with all that has come, in order, waiting up to `timeout` for the first of it."""
@@ -214,7 +215,7 @@ class Wait:
         context = self._context
         if not self._has_reported_failure:
             self._has_reported_failure = True
-            delivery.report_failure(context.home, context.config, context.about, failure)
+            report_failure(context.home, context.config, context.about, failure)
         if isinstance(failure, QuotaLow) and not self._has_told_of_quota:
             self._has_told_of_quota = True
             delivery.deliver(

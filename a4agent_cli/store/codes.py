@@ -30,6 +30,9 @@ def for_request(home: Home) -> str:
 
 def for_session(home: Home, key: str) -> str:
     """A session keeps its code from one ending to the next."""
+    recent = dict(list(of_sessions(home).items())[-KEPT // 2 :])
+    if key in recent:  # so it is far from being dropped, and the lock library need not be loaded
+        return recent[key]
     with _ledger(home) as ledger:
         return _renew(home, ledger, key)
 

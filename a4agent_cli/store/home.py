@@ -16,6 +16,9 @@ CONTENTS = """
 # On Windows, 0o700 admits only the folder's owner, who in an elevated shell is not the user.
 FOLDER_MODE = 0o777 if sys.platform == "win32" else 0o700
 
+MACHINE_ID_LENGTH = 6
+MACHINE_IDS = 0xFFEBD9  # a prime of that many hex digits. Importing a checksum would slow every ending
+
 
 class Home:
     def __init__(self, path: str | None = None) -> None:
@@ -44,6 +47,18 @@ class Home:
             windows.restrict_to_owner(self.path)
         else:
             os.chmod(self.path, 0o700)
+
+    def machine_id(self) -> str:
+        """Starts the sequence id of each of our pushes. It is stored nowhere, so no copy can carry it along."""
+        if sys.platform == "win32":
+            host = os.environ.get("COMPUTERNAME", "")
+        elif sys.platform == "darwin":
+            host = ""  # its name follows the Wi-Fi
+        else:
+            host = os.uname().nodename
+        folder = os.stat(self.create()).st_ino
+        number = int.from_bytes(os.fsencode(f"{host} {folder}"), "big") % MACHINE_IDS
+        return f"{number:0{MACHINE_ID_LENGTH}x}"
 
     def purge(self) -> list[str]:
         """Delete the data folder. Returns the names of any files that are not ours, which stay."""

@@ -1,15 +1,11 @@
 """Other machines that push to the same topic, as when a config was copied to a server."""
 
-import os
-import sys
-import zlib
 from typing import NamedTuple
 
 from a4agent_cli.store.files import read_record, write_record
 from a4agent_cli.store.home import Home
 
 FILE = "neighbours.json"
-ID_LENGTH = 6
 CODES_KEPT = 400
 
 
@@ -18,18 +14,6 @@ class Neighbours(NamedTuple):
     pushed_at: int = 0  # the newest push of any of them, by the server's clock
     codes: tuple[str, ...] = ()  # that they have used
     searched_until: float = 0  # how far the server's cache has been searched for them
-
-
-def machine_id(home: Home) -> str:
-    """Starts the sequence id of each of our pushes. It is stored nowhere, so no copy can carry it along."""
-    if sys.platform == "win32":
-        host = os.environ.get("COMPUTERNAME", "")
-    elif sys.platform == "darwin":
-        host = ""  # its name follows the Wi-Fi
-    else:
-        host = os.uname().nodename
-    folder = os.stat(home.create()).st_ino
-    return f"{zlib.crc32(os.fsencode(f'{host} {folder}')):08x}"[:ID_LENGTH]
 
 
 def load(home: Home) -> Neighbours:

@@ -8,7 +8,6 @@ from a4agent_cli import records
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.spool import Spool
 
-VARIABLE = "A4AGENT_TASK"
 STRAGGLERS = 30  # seconds: an engine's last hook may outlive the engine
 STOP = "-stop"  # a request has a file of its own, which no other writer of the record can undo
 
@@ -26,7 +25,7 @@ class Run(NamedTuple):
 
 
 def begin(home: Home, number: int) -> str:
-    """Returns the token to pass on in VARIABLE. Unlike the number, a project's .env can't guess it."""
+    """Returns the token to pass on to its processes. Unlike the number, a project's .env can't guess it."""
     token = os.urandom(8).hex()
     _write(home, token, Run(number, os.getpid()))
     return token
@@ -57,14 +56,11 @@ def is_stop_requested(home: Home, token: str) -> bool:
     return os.path.exists(_spool(home).path(token + STOP))
 
 
-def enclosing(home: Home) -> tuple[str, int]:
-    """The token and number of the task that this process is part of; 0 if there is none."""
-    token = os.environ.get(VARIABLE, "")
-    run = _read(home, token) if token.isalnum() else Run()
+def number_of(home: Home, token: str) -> int:
+    """0 unless that task is running, or has only just ended."""
+    run = _read(home, token)
     has_just_ended = time.time() - run.ended_at < STRAGGLERS
-    if run.number and (has_just_ended or run.is_running()):
-        return token, run.number
-    return "", 0
+    return run.number if run.number and (has_just_ended or run.is_running()) else 0
 
 
 def _read(home: Home, token: str) -> Run:

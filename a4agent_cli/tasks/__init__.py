@@ -21,6 +21,7 @@ from a4agent_cli.store.home import Home
 from a4agent_cli.tasks import prompt as prompts
 from a4agent_cli.tasks.output import Output, Streams
 from a4agent_cli.tasks.tree import end_tree
+from a4agent_cli.this_process import TASK_VARIABLE
 
 EXIT_CODES = {"timeout": 124, "cancelled": 130}
 BROKEN_PIPE = 141  # the exit code of a program that SIGPIPE has ended
@@ -110,7 +111,7 @@ def run(
             announce(Activity(starts_turn=True))
             if interruption := wait_for(partial(_has_exited, process)):
                 grace = GRACE_ON_STOP if running.is_stop_requested(home, token) else GRACE
-                end_tree(process, running.VARIABLE, token, grace)
+                end_tree(process, TASK_VARIABLE, token, grace)
             status = process.wait()
         finally:
             output.mark_end()
@@ -161,7 +162,7 @@ def _start(task: Task, token: str, streams: Streams, output: Output) -> "subproc
 
 
 def _environment(token: str) -> dict[str, str]:
-    environment = {"PYTHONUNBUFFERED": "1", **os.environ, running.VARIABLE: token}
+    environment = {"PYTHONUNBUFFERED": "1", **os.environ, TASK_VARIABLE: token}
     # In the C locale, Python has set LC_CTYPE for itself.
     if "LC_CTYPE" in environment and (given := other_programs.environment_of(os.getpid())):
         del environment["LC_CTYPE"]

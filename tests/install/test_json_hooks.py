@@ -6,7 +6,8 @@ import pytest
 
 from a4agent_cli.documents.json_document import JsonDocument
 from a4agent_cli.errors import Problem
-from a4agent_cli.install import Entry, Hook, command
+from a4agent_cli.install import Hook, command
+from a4agent_cli.install.results import Entry
 from a4agent_cli.store.home import Home
 from tests.install.installers import (
     HOOKS,

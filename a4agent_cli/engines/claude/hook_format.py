@@ -3,6 +3,7 @@
 import os
 import time
 
+from a4agent_cli import this_process
 from a4agent_cli.engines import claude_like
 from a4agent_cli.engines.claude import host, prompts, status
 from a4agent_cli.engines.protocol import Detach, StderrReply, text_at
@@ -113,7 +114,7 @@ class ClaudeCode(claude_like.ClaudeLike):
 
     def _answerable(self, home: Home, name: str, payload: Json) -> Event | None:
         is_headless = not host.has_prompts()
-        if is_headless and host.is_sdk() and not _is_in_a_task(home):
+        if is_headless and host.is_sdk() and not this_process.is_in_a_task(home):
             return None  # the script's author chose that nobody is asked, and it would stand still for us
         if name == "Elicitation":
             from a4agent_cli.engines.claude import elicitation
@@ -146,10 +147,3 @@ class ClaudeCode(claude_like.ClaudeLike):
         last_stop = endings.last_stop(home, payload)
         ending = self.ending(last_stop) if last_stop else None
         return ending or super().parse(home, "activity", payload)
-
-
-def _is_in_a_task(home: Home) -> bool:
-    from a4agent_cli.store import running
-
-    _, number = running.enclosing(home)
-    return bool(number)

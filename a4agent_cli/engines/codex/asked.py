@@ -1,6 +1,5 @@
 """Requests that were told of without the follower, which gets them too if it attaches in the meantime."""
 
-import zlib
 from contextlib import suppress
 
 from a4agent_cli.engines.codex.origin import Origin
@@ -21,6 +20,8 @@ def take(home: Home, origin: Origin, request: Request) -> bool:
 
 def _name(origin: Origin, request: Request) -> str:
     """A hook is given no id for its call, and only a command reads alike in both places."""
+    import zlib
+
     command = request.command if isinstance(request, Permission) else ""
     traits = (origin.thread, origin.turn, type(request).__name__, command)
     return f"{zlib.crc32(ascii(traits).encode()):08x}"

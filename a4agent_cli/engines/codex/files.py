@@ -46,7 +46,10 @@ def config() -> bytes:
 
 
 def has_automatic_reviewer() -> bool:
-    top_level = re.split(rb"(?m)^\s*\[", config())[0]
+    text = config()
+    if b"auto_review" not in text:  # which spares a hook two patterns
+        return False
+    top_level = re.split(rb"(?m)^\s*\[", text)[0]
     return bool(re.search(rb"""(?m)^[^#\n]*approvals_reviewer\s*=\s*["']auto_review""", top_level))
 
 

@@ -5,14 +5,14 @@ from functools import partial
 from typing import Literal
 
 from a4agent_cli import other_programs
-from a4agent_cli.engines import claude_like, tools
+from a4agent_cli.engines import tools
 from a4agent_cli.engines.codex import asked, endings, locks, processes, rollout
 from a4agent_cli.engines.codex.origin import Origin
 from a4agent_cli.engines.protocol import Detach, Follow, text_at
 from a4agent_cli.events import Activity, Answer, Change, Event, Permission, Question, Request
 from a4agent_cli.records import Json
-from a4agent_cli.store import running
 from a4agent_cli.store.home import Home
+from a4agent_cli.this_process import is_in_a_task
 
 # These tell a detached process about its Codex, which is not its ancestor and may have exited.
 RUNNER = "A4AGENT_CODEX_PID"
@@ -38,7 +38,7 @@ class HookFormat:
         if origin.is_subagent() or origin.is_agents_own_run():
             return None
         if name == "Stop":
-            if not _is_in_task(home) and endings.needs_watching(origin):
+            if not is_in_a_task(home) and endings.needs_watching(origin):
                 return _detach("follow")
             return endings.at_stop(origin, payload)
         if not (origin.transcript or origin.runner):  # perhaps a throwaway thread, which is no session
@@ -49,7 +49,7 @@ class HookFormat:
             return _model_request(home, origin, payload["status"])
         if name == "UserPromptSubmit":
             if rollout.source(origin.transcript) == rollout.REVIEW:
-                return None if _is_in_task(home) else _detach("follow")
+                return None if is_in_a_task(home) else _detach("follow")
             return origin.event(Activity(rollout.typed_part(text_at(payload, "prompt")), starts_turn=True))
         if name == "PostToolUse":
             return Event(origin.bare_session(), Activity())
@@ -61,8 +61,8 @@ class HookFormat:
             refusal = {"permissionDecision": "deny", "permissionDecisionReason": reason}
             return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **refusal}}
         if answer.verdict == "approve":
-            return claude_like.permission_output({"behavior": "allow"})
-        return claude_like.permission_output({"behavior": "deny", "message": tools.denial(answer)})
+            return tools.permission_output({"behavior": "allow"})
+        return tools.permission_output({"behavior": "deny", "message": tools.denial(answer)})
 
 
 def _detach(kind: str) -> Detach:
@@ -91,14 +91,9 @@ def _ephemeral_run() -> int:
     return runner if "--ephemeral" in other_programs.command_line(runner) else 0
 
 
-def _is_in_task(home: Home) -> bool:
-    """`a4agent run` has rules of its own for requests and endings, which only a hook's events get."""
-    _, number = running.enclosing(home)
-    return bool(number)
-
-
 def _may_follow(home: Home, origin: Origin) -> bool:
-    return not _is_in_task(home) and processes.is_in_daemon(origin.thread)
+    """`a4agent run` has rules of its own for requests and endings, which only a hook's events get."""
+    return not is_in_a_task(home) and processes.is_in_daemon(origin.thread)
 
 
 def _model_request(home: Home, origin: Origin, status: str) -> Detach | None:
