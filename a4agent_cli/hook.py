@@ -45,21 +45,21 @@ def _run(home: Home, kind: str, options: dict[str, str]) -> int:
         raise Problem(f"unknown argument {unknown[0]!r}; run `a4agent install-hooks --all`")
     if kind not in KINDS:
         raise Problem(f"the kind must be one of {', '.join(KINDS)}")
-    engine = engines.get(options.get("--engine", ""))
-    if not engine.hook_format:
-        raise Problem(f"{engine.app} has no hooks")
+    engine_id = options.get("--engine", "")
+    hook_format = engines.hook_format(engine_id)
     engine_has_gone = this_process.watch_parent()
     if forgotten := this_process.forget_project_variables():
         log.note(home, f"ignored {', '.join(forgotten)}, which this project's .env sets")
 
     data = this_process.read_stdin(LARGEST_PAYLOAD, STDIN_PATIENCE)
     try:
-        event = engine.hook_format.parse(home, kind, _decode(data))
+        event = hook_format.parse(home, kind, _decode(data))
     except (LookupError, TypeError, AttributeError) as error:
-        raise Problem(f"stdin is not what {engine.app} sends: {type(error).__name__}: {error}") from None
+        app = engines.get(engine_id).app
+        raise Problem(f"stdin is not what {app} sends: {type(error).__name__}: {error}") from None
     if isinstance(event, Detach):
         stdin = json.dumps(event.payload).encode() if event.payload else bytes(data)
-        this_process.detach(["hook", event.kind, "--engine", engine.id, "--home", home.path], stdin=stdin)
+        this_process.detach(["hook", event.kind, "--engine", engine_id, "--home", home.path], stdin=stdin)
         return 0
     if isinstance(event, Follow):
         event.run(partial(relay, home))
@@ -69,7 +69,7 @@ def _run(home: Home, kind: str, options: dict[str, str]) -> int:
         return 0
 
     answer = relay(home, event, engine_has_gone)
-    return _print(engine.hook_format.render(event, answer)) if answer else 0
+    return _print(hook_format.render(event, answer)) if answer else 0
 
 
 def _read_arguments(arguments: list[str]) -> tuple[str, dict[str, str]]:

@@ -9,7 +9,7 @@ import click
 
 from a4agent_cli import engines
 from a4agent_cli.commands import console
-from a4agent_cli.engines.protocol import Engine
+from a4agent_cli.engines.definition import Engine
 from a4agent_cli.errors import Problem
 from a4agent_cli.install.results import Edit
 from a4agent_cli.store.home import Home

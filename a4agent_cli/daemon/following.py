@@ -3,7 +3,7 @@
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from a4agent_cli.daemon.job import Job
-from a4agent_cli.engines.protocol import Follower
+from a4agent_cli.engines.definition import Follower
 from a4agent_cli.install import Installer
 from a4agent_cli.store.home import Home
 

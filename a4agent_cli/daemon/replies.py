@@ -5,7 +5,8 @@ import time
 
 from a4agent_cli import engines, tasks
 from a4agent_cli.daemon.job import Job
-from a4agent_cli.engines.protocol import REPLY_MARK, Engine
+from a4agent_cli.engines.definition import Engine
+from a4agent_cli.engines.protocol import REPLY_MARK
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Activity, Event, Session
 from a4agent_cli.notice.session_text import line_about

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from a4agent_cli import daemon, engines, other_programs
 from a4agent_cli.doctor.finding import Finding, broken, ok, warning
-from a4agent_cli.engines.protocol import Engine
+from a4agent_cli.engines.definition import Engine
 from a4agent_cli.errors import Problem
 from a4agent_cli.install import Installer
 from a4agent_cli.install.results import Entry

@@ -4,10 +4,10 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from a4agent_cli.engines import engine_process, messages, print_mode, resuming, tools
-from a4agent_cli.engines.protocol import Detach, Engine, StderrReply, text_at
+from a4agent_cli.engines import engine_process, messages, resuming, tools
+from a4agent_cli.engines.protocol import Detach, StderrReply, text_at
 from a4agent_cli.engines.suggestions import grants_of
 from a4agent_cli.events import (
     LONGEST_WAIT,
@@ -24,9 +24,12 @@ from a4agent_cli.events import (
     Request,
     Session,
 )
-from a4agent_cli.install import Hook, Installer
 from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home
+
+if TYPE_CHECKING:
+    from a4agent_cli.engines.definition import Engine
+    from a4agent_cli.install import Hook, Installer
 
 QUESTION_TOOLS = ("AskUserQuestion", "ask_user_question")
 PLAN_TOOLS = ("ExitPlanMode", "exit_plan_mode")
@@ -38,6 +41,10 @@ QUESTION_NOTIFICATIONS = (
     "elicitation_url_dialog",
     "agent_needs_input",
     "quota_auto_resume_stale",
+)
+RESTRICTING = (
+    *("--disallowedTools", "--disallowed-tools", "--exclude-tools", "--tools", "--core-tools", "--sandbox"),
+    *("--settings", "--setting-sources", "--strict-mcp-config", "--agent", "--permission-prompt-tool"),
 )
 OUTCOMES: dict[str, Outcome] = {"failed": "failed", "cancelled": "cancelled"}
 
@@ -149,7 +156,7 @@ class ClaudeLike:
         """For a prompt too, since a turn that is stopped has no ending."""
         session = self.session(payload)
         flags = engine_process.flags(session.pid or engine_process.pid())
-        return session._replace(restricted_by=resuming.restriction(flags, print_mode.RESTRICTING))
+        return session._replace(restricted_by=resuming.restriction(flags, RESTRICTING))
 
     def pid(self) -> int:
         """Of the engine."""
@@ -226,12 +233,14 @@ def engine(
     *,
     program: str,
     folder: Callable[[], str],
-    hooks: Sequence[Hook],
+    hooks: "Sequence[Hook]",
     settings_file: str = "settings.json",
     layout: dict[str, Any],  # the keywords of JsonHooks
     **parts: Any,  # further fields of Engine
-) -> Engine:
-    def installer(home: Home) -> Installer:
+) -> "Engine":
+    from a4agent_cli.engines.definition import Engine
+
+    def installer(home: Home) -> "Installer":
         from a4agent_cli.install.json_hooks import JsonHooks
 
         return JsonHooks(home, hook_format.id, os.path.join(folder(), settings_file), hooks, **layout)

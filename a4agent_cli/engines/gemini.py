@@ -3,18 +3,9 @@
 import os
 
 from a4agent_cli.engines import api_errors, engine_process, messages, resuming, tools, transcript
+from a4agent_cli.engines.definition import Engine, Fault, Headless, Launch, Progress
 from a4agent_cli.engines.plans import read_plan
-from a4agent_cli.engines.protocol import (
-    Detach,
-    Engine,
-    Fault,
-    Headless,
-    Launch,
-    Progress,
-    folder_at,
-    joined_text,
-    text_at,
-)
+from a4agent_cli.engines.protocol import Detach, folder_at, joined_text, text_at
 from a4agent_cli.events import (
     Activity,
     Answer,

@@ -5,16 +5,8 @@ import sys
 import time
 
 from a4agent_cli.engines import engine_process, tools
-from a4agent_cli.engines.protocol import (
-    REPLY_MARK,
-    Engine,
-    Headless,
-    Launch,
-    StderrReply,
-    folder_at,
-    joined_text,
-    text_at,
-)
+from a4agent_cli.engines.definition import Engine, Headless, Launch
+from a4agent_cli.engines.protocol import REPLY_MARK, StderrReply, folder_at, joined_text, text_at
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Activity, Answer, Event, Finished, Permission, Plan, Question, Session
 from a4agent_cli.install import Hook, Installer

@@ -3,7 +3,8 @@
 import os
 
 from a4agent_cli.engines import codebuddy
-from a4agent_cli.engines.protocol import Engine, folder_at
+from a4agent_cli.engines.definition import Engine
+from a4agent_cli.engines.protocol import folder_at
 from a4agent_cli.install import Installer
 from a4agent_cli.store.home import Home
 

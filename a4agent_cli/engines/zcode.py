@@ -1,7 +1,8 @@
 """ZCode. It has no package to install, so all of this follows its documentation and its source."""
 
 from a4agent_cli.engines import claude_like, resuming
-from a4agent_cli.engines.protocol import Headless, Launch, folder_at
+from a4agent_cli.engines.definition import Headless, Launch
+from a4agent_cli.engines.protocol import folder_at
 from a4agent_cli.events import Event, Plan, Question, Session
 from a4agent_cli.install import Hook
 from a4agent_cli.records import Json

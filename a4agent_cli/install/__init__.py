@@ -1,4 +1,4 @@
-"""Editing other programs' settings. Hooks import this module, so it holds only the types that engines name."""
+"""Editing other programs' settings. Hooks may import this module, so it holds only what engines name."""
 
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 

@@ -49,7 +49,7 @@ class Home:
             os.chmod(self.path, 0o700)
 
     def machine_id(self) -> str:
-        """Starts the sequence id of each of our pushes. It is stored nowhere, so no copy can carry it along."""
+        """Starts the sequence id of each of our pushes. It is not stored, so no copy can carry it along."""
         if sys.platform == "win32":
             host = os.environ.get("COMPUTERNAME", "")
         elif sys.platform == "darwin":

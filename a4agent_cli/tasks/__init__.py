@@ -13,7 +13,7 @@ from functools import partial
 from typing import NamedTuple
 
 from a4agent_cli import other_programs
-from a4agent_cli.engines.protocol import Engine, Headless
+from a4agent_cli.engines.definition import Engine, Headless
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Activity, Event, Finished, Outcome, Session
 from a4agent_cli.store import codes, log, running

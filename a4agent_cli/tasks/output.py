@@ -6,7 +6,7 @@ from functools import partial
 from io import FileIO
 from typing import NamedTuple
 
-from a4agent_cli.engines.protocol import Headless
+from a4agent_cli.engines.definition import Headless
 from a4agent_cli.notice.masking import mask
 from a4agent_cli.notice.text import ELLIPSIS
 from a4agent_cli.tasks import decoding

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 
-from a4agent_cli.engines.protocol import Progress
+from a4agent_cli.engines.definition import Progress
 from a4agent_cli.events import Outcome
 from a4agent_cli.notice.text import visible
 from a4agent_cli.records import Json

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from a4agent_cli.engines import claude
+from a4agent_cli.engines.claude import definition as claude
 from a4agent_cli.install import Hook
 from a4agent_cli.install.json_hooks import JsonHooks
 from tests.e2e.agents.claude_like import Claude

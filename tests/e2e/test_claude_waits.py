@@ -4,7 +4,7 @@ import json
 import threading
 import time
 
-from a4agent_cli.engines import claude
+from a4agent_cli.engines.claude import definition as claude
 from a4agent_cli.install.json_hooks import JsonHooks
 from tests.e2e import mcp_server
 from tests.e2e.agents.claude_like import Claude

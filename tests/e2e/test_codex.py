@@ -2,7 +2,7 @@
 
 import threading
 
-from a4agent_cli.engines.codex import ENGINE
+from a4agent_cli.engines.codex.definition import ENGINE
 from a4agent_cli.store.home import Home
 from tests.e2e.agents.codex import Codex, CodexWithoutDaemon
 from tests.e2e.checks import gets_withdrawn, heading, hooks_end, kinds_pushed, on

@@ -8,7 +8,8 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from a4agent_cli.engines.codex import ENGINE, app_server
+from a4agent_cli.engines.codex import app_server
+from a4agent_cli.engines.codex.definition import ENGINE
 from a4agent_cli.engines.codex.files import transcript_of
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session

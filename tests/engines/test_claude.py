@@ -8,7 +8,7 @@ from datetime import datetime, timezone
 
 import pytest
 
-from a4agent_cli.engines import claude
+from a4agent_cli.engines.claude import definition as claude
 from a4agent_cli.engines.claude import endings
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Activity, Answer, Confirmation, Finished, Session

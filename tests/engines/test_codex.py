@@ -7,7 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from a4agent_cli.engines.codex import ENGINE, endings, rollout
+from a4agent_cli.engines.codex import endings, rollout
+from a4agent_cli.engines.codex.definition import ENGINE
 from a4agent_cli.engines.protocol import Detach
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import islice
 
 import pytest
 
@@ -91,22 +92,14 @@ def test_a_request_limiter_that_is_empty(box, own_server, subscribe):
 
 
 def test_past_the_limit_on_streams_a_request_is_still_answered(box, own_server, subscribe):
-    phone = subscribe(own_server(visitor_subscription_limit=3))
-    hooks = [box.ask(f"job-{number}", session_id=str(number)) for number in range(4)]
-    until(lambda: "42903" in box.log())
-    hooks[0].kill()  # which frees a stream for the phone's own polls
-    pushes = [
-        until(lambda number=number: read_past_the_limit(phone, f"job-{number}")) for number in (1, 2, 3)
-    ]
-    for push in pushes:
-        phone.tap(push, "Approve")
-    assert [decision(hook, timeout=40) for hook in hooks[1:]] == [ALLOW] * 3
-
-
-def read_past_the_limit(phone, text):
-    response = phone.server.http.get(f"/{phone.topic}/json?poll=1")
-    events = map(json.loads, response.content.splitlines()) if response.is_success else ()
-    return next((event for event in events if text in event.get("message", "")), None)
+    phone = subscribe(own_server(visitor_subscription_limit=4))
+    with phone.server.http.stream("GET", f"/{phone.topic}/json") as stream:  # the phone takes one of the four
+        hooks = [box.ask(f"job-{number}", session_id=str(number)) for number in range(4)]
+        until(lambda: "42903" in box.log())
+        pushes = (event for event in map(json.loads, stream.iter_lines()) if "actions" in event)
+        for push in list(islice(pushes, 4)):
+            phone.tap(push, "Approve")
+        assert [decision(hook, timeout=40) for hook in hooks] == [ALLOW] * 4
 
 
 def test_ten_waiting_hooks_share_one_reconnection(box, phone, link):

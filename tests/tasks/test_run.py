@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from a4agent_cli import tasks
-from a4agent_cli.engines.protocol import Engine, Headless, Launch, Progress
+from a4agent_cli.engines.definition import Engine, Headless, Launch, Progress
 from a4agent_cli.events import Activity, Session
 from a4agent_cli.store import running
 from a4agent_cli.tasks.output import Streams

@@ -147,3 +147,6 @@ class ClaudeCode(claude_like.ClaudeLike):
         last_stop = endings.last_stop(home, payload)
         ending = self.ending(last_stop) if last_stop else None
         return ending or super().parse(home, "activity", payload)
+
+
+HOOK_FORMAT = ClaudeCode()

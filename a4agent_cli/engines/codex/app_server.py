@@ -11,13 +11,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
-from a4agent_cli.engines.codex import cli, files, processes
+from a4agent_cli import __version__
+from a4agent_cli.engines.codex import files, processes
 from a4agent_cli.errors import Problem
 from a4agent_cli.records import Json
 
 if TYPE_CHECKING:
     from websockets.sync.client import ClientConnection
 
+CLIENT = {"name": "a4agent", "version": __version__}
 TIMEOUT = 10.0
 TERMINAL_TIMEOUT = 2.0  # a hook may have as little as three seconds
 
@@ -84,7 +86,7 @@ def connect(thread: str, timeout: float = TIMEOUT) -> Iterator[Connection]:
             unix_connect(path, open_timeout=timeout, close_timeout=1, ping_interval=None, max_size=None)
         )
         connection = Connection(socket, thread, timeout)
-        connection.call("initialize", clientInfo=cli.CLIENT, capabilities={"experimentalApi": True})
+        connection.call("initialize", clientInfo=CLIENT, capabilities={"experimentalApi": True})
         connection.send(method="initialized")
         yield connection
 

@@ -3,17 +3,18 @@
 import json
 from contextlib import suppress
 
-from a4agent_cli import __version__, other_programs
+from a4agent_cli import other_programs
 from a4agent_cli.engines.codex import files
+from a4agent_cli.engines.codex.app_server import CLIENT
 from a4agent_cli.engines.codex.rollout import error_text
-from a4agent_cli.engines.protocol import Fault, Launch, Progress, text_at
+from a4agent_cli.engines.definition import Fault, Launch, Progress
+from a4agent_cli.engines.protocol import text_at
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session
 from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home
 
 TRUST_STEP = 'Restart Codex and choose "Trust all and continue", or review the hooks with /hooks.'
-CLIENT = {"name": "a4agent", "version": __version__}
 HOOKS_QUERY = (
     {"id": 1, "method": "initialize", "params": {"clientInfo": CLIENT}},
     {"method": "initialized"},

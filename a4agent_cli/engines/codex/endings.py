@@ -3,13 +3,11 @@
 import json
 from contextlib import suppress
 
-from a4agent_cli.engines.codex import app_server, control, files, locks, processes, rollout
-from a4agent_cli.engines.codex.app_server import Unavailable
+from a4agent_cli.engines.codex import files, locks, processes, rollout
 from a4agent_cli.engines.codex.origin import Origin
 from a4agent_cli.engines.protocol import Relay, text_at
 from a4agent_cli.events import Activity, Event, Finished, Plan
 from a4agent_cli.records import Json
-from a4agent_cli.store import log
 from a4agent_cli.store.files import Locked
 from a4agent_cli.store.home import Home
 
@@ -69,7 +67,9 @@ def watch_stop(home: Home, origin: Origin, relay: Relay, *, is_exec: bool) -> No
         if not is_exec and turn.await_next(NEXT_ROUND if may_go_on else 0) in ("goal", "user"):
             return  # that turn will have an ending of its own
         if plan:
-            _review_plan(home, origin, turn, Plan(plan, ends_turn=True), relay)
+            from a4agent_cli.engines.codex import plans
+
+            plans.review(home, origin, turn, Plan(plan, ends_turn=True), relay)
         else:
             relay(origin.event(ending))
 
@@ -103,27 +103,6 @@ def _ending(origin: Origin, end: Json, last_message: str) -> Finished | None:
     if error := rollout.error_text(end.get("error") or {}):
         return Finished("failed", error, turn=origin.turn)
     return Finished("success", last_message, turn=origin.turn)
-
-
-def _review_plan(home: Home, origin: Origin, turn: rollout.Turn, plan: Plan, relay: Relay) -> None:
-    def is_settled() -> bool:
-        return turn.has_next() or not files.is_open(origin.root)
-
-    told_only = origin.event(plan, prompt="notify-only")
-    if not app_server.is_reachable(origin.root):
-        relay(told_only)
-        return
-    answer = relay(told_only._replace(prompt="visible", settled=is_settled))
-    if not answer or is_settled():
-        return
-    try:
-        if answer.verdict == "approve":
-            control.implement_plan(origin.root)
-        elif answer.text:
-            control.start_turn(origin.root, answer.text)
-    except Unavailable as problem:
-        log.failure(home, "answering a plan of Codex", problem)
-        relay(told_only)
 
 
 def _is_json(text: str) -> bool:

@@ -4,7 +4,8 @@ import os
 
 from a4agent_cli.engines import link, resuming, tools
 from a4agent_cli.engines.copilot import extension, hooks, requests, workspace
-from a4agent_cli.engines.protocol import Detach, Engine, Fault, Headless, Launch, Progress, text_at
+from a4agent_cli.engines.definition import Engine, Fault, Headless, Launch, Progress
+from a4agent_cli.engines.protocol import Detach, text_at
 from a4agent_cli.events import Answer, Event, Session, State
 from a4agent_cli.install import Installer
 from a4agent_cli.records import Json

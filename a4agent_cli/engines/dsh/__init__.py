@@ -3,7 +3,8 @@
 import os
 
 from a4agent_cli.engines import link, tools
-from a4agent_cli.engines.protocol import Engine, Headless, Launch, Progress, folder_at, joined_text, text_at
+from a4agent_cli.engines.definition import Engine, Headless, Launch, Progress
+from a4agent_cli.engines.protocol import folder_at, joined_text, text_at
 from a4agent_cli.events import Activity, Answer, Choice, Event, Finished, Outcome, Plan, Request, Session
 from a4agent_cli.install import Installer
 from a4agent_cli.records import Json

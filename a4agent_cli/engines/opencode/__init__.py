@@ -3,9 +3,9 @@
 import re
 
 from a4agent_cli import other_programs
+from a4agent_cli.engines.definition import Fault, Headless, Launch
 from a4agent_cli.engines.opencode import headless, server
 from a4agent_cli.engines.opencode.service import Service
-from a4agent_cli.engines.protocol import Fault, Headless, Launch
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session
 from a4agent_cli.store.home import Home

@@ -1,7 +1,8 @@
 """`opencode run`."""
 
 from a4agent_cli.engines import tools
-from a4agent_cli.engines.protocol import Progress, text_at
+from a4agent_cli.engines.definition import Progress
+from a4agent_cli.engines.protocol import text_at
 from a4agent_cli.events import Session
 from a4agent_cli.records import Json
 

@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from a4agent_cli.engines.protocol import Engine, Follower, Relay
+from a4agent_cli.engines.definition import Engine, Follower
+from a4agent_cli.engines.protocol import Relay
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session, State
 from a4agent_cli.install import Installer

@@ -4,7 +4,8 @@ import os
 import re
 
 from a4agent_cli.engines import api_errors, link, resuming, tools
-from a4agent_cli.engines.protocol import Engine, Headless, Launch, Progress, folder_at, joined_text, text_at
+from a4agent_cli.engines.definition import Engine, Headless, Launch, Progress
+from a4agent_cli.engines.protocol import folder_at, joined_text, text_at
 from a4agent_cli.events import Activity, Answer, Event, Finished, Query, Question, Session
 from a4agent_cli.install import Installer
 from a4agent_cli.records import Json

@@ -65,6 +65,9 @@ class HookFormat:
         return tools.permission_output({"behavior": "deny", "message": tools.denial(answer)})
 
 
+HOOK_FORMAT = HookFormat()
+
+
 def _detach(kind: str) -> Detach:
     runner = processes.hook_runner()
     os.environ[RUNNER] = str(runner)
