@@ -15,7 +15,8 @@ NAME_HINTS = (
     *("pass", "pw", "secret", "token", "cred", "auth", "bearer", "key", "_pat", "pat=", "psk", "cookie"),
     *("session", "sig", "salt", "mnemonic", "密", "令", "://", "curl", "mysql", "mariadb", "mongo", "redis-"),
     *("login", "appid", "identified", "zip", "7z", "rar ", "sqlcmd", "ldap", "openssl", " -p ", "@", ".env"),
-    *("securestring", "keychain", "sudo -s", "nuget", "mosquitto_"),
+    *("securestring", "keychain", "sudo -s", "nuget", "mosquitto_", "smb", "rpcclient"),
+    *("sqlplus", "sqlldr", "expdp", "impdp", "rman "),
 )
 
 Span = tuple[int, int]

@@ -27,6 +27,10 @@ PASSWORD_FLAGS = {
     "ssh-keygen": "-[NP] ",
     "mosquitto_": "-P ",
 }
+ORACLE_PROGRAMS = ("sqlplus", "sqlldr", "expdp", "impdp", "rman")
+ORACLE_OPTIONS = r"(?: +(?:-\w{1,9}|target)){0,5}"
+ORACLE_LOGIN = rf"""(?:userid=)?{QUOTE}[\w#$]{{1,100}}/(?:\\?")?(?P<bare>[^\s"'`\\@/;|&<>()]{{1,200}})"""
+SAMBA_LOGIN = rf"(?:-U ?|--user[ =]){QUOTE}[\w.@/\\-]{{0,100}}%"
 NO_OPTION_OF_FIND = r"(?!(?:rint[0f]?|rune|erm|ath)\b)"
 COMMAND_START = r"(?:^|[\n;&|(] {0,9})(?:sudo )?"
 
@@ -49,6 +53,11 @@ LOGINS = (
     (("pgpass",), r":(?:\d{1,5}|\*)(?::[^\s:]{1,100}){2}:"),
     (("auth=(", "basicauth("), r"""[aA]uth=?\(["'][\w.@-]{1,100}["'], ?(?=["'])"""),
     (("securestring",), r"""ConvertTo-SecureString (?:-String )?(?=["'])"""),
+    (
+        ("smb", "rpcclient"),
+        rf"(?:smb[a-z]{{1,9}}|rpcclient){WORDS} {SAMBA_LOGIN}",
+    ),
+    (ORACLE_PROGRAMS, rf"\b(?:{'|'.join(ORACLE_PROGRAMS)}){ORACLE_OPTIONS} {ORACLE_LOGIN}"),
     (("keychain",), r"\bsecurity (?:create|unlock)-keychain -p "),
     (("nuget",), rf"nuget push{WORDS} -k "),
     (("secret set",), rf" secret set{WORDS} (?:--body|-b|--value)[ =]"),
