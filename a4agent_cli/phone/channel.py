@@ -27,7 +27,6 @@ FIRST_PAUSE = 0.5
 LONGEST_PAUSE = 8.0
 QUOTA_PAUSE = 30.0
 CACHE_DELAY = 1.5  # before a server that batches its writes can tell whether a push has arrived
-IN_FLIGHT = 5.0  # seconds that a withdrawal waits for a push that may still be on its way
 
 
 class StepSender:
@@ -206,9 +205,7 @@ class PhoneChannel:
         left = [push for push in out if push.sequence != keep and not push.is_cleared_by(self._last_tap)]
         with_buttons = [push.sequence for push in left if push.buttons]
         parts = [push.sequence for push in left if not push.buttons]
-        withdrawals.add(
-            self._home, self._config.channel, with_buttons, parts, delay=IN_FLIGHT if is_in_flight else 0
-        )
+        withdrawals.add(self._home, self._config.channel, with_buttons, parts, is_in_flight=is_in_flight)
 
     def _replace_by_a_silent_line(self) -> None:
         ringing = max(self._sender.pushes, key=lambda push: push.priority).sequence

@@ -21,12 +21,14 @@ class Transmission:
 
     def send_next(self, ntfy: "Ntfy", pushes: list[Push]) -> None:
         push = pushes[self.sent]
-        if not (self.is_unconfirmed and self.has_arrived(ntfy, push)):
+        was_unconfirmed = self.is_unconfirmed
+        if not (was_unconfirmed and self.has_arrived(ntfy, push)):
             self.is_unconfirmed = True
             try:
                 self.arrived_at = ntfy.publish(push)
             except PushFailed as failure:
-                self.is_unconfirmed = failure.may_have_arrived
+                # An earlier try may yet arrive, whatever has become of this one.
+                self.is_unconfirmed = was_unconfirmed or failure.may_have_arrived
                 raise
         self.sent += 1
         self.is_unconfirmed = False

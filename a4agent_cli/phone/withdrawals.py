@@ -9,6 +9,8 @@ from a4agent_cli.store import config as settings
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.spool import RecordSpool
 
+IN_FLIGHT = 5.0  # seconds that a withdrawal waits for a push that may still be on its way
+
 
 class Withdrawal(NamedTuple):
     server: str
@@ -24,12 +26,13 @@ def add(
     required: Sequence[str],
     optional: Sequence[str] = (),
     *,
-    delay: float = 0,
+    is_in_flight: bool = False,
 ) -> None:
     """By their sequence ids."""
     server, topic = channel
+    due = time.time() + (IN_FLIGHT if is_in_flight else 0)
     for each in (*required, *optional):
-        entries(home).add(Withdrawal(server, topic, each, time.time() + delay, is_optional=each in optional))
+        entries(home).add(Withdrawal(server, topic, each, due, is_optional=each in optional))
     if required or optional:
         outbox.start_worker(home)
 

@@ -18,5 +18,5 @@ def sweep(home: Home) -> None:
                 queue.withdraw(home, orphan.banner)
                 history.add(home, orphan.entry, "withdrawn", why="its hook was killed")
             if orphan and orphan.pushes:
-                withdrawals.add(home, orphan.channel, orphan.pushes)
+                withdrawals.add(home, orphan.channel, orphan.pushes, is_in_flight=not orphan.pushed_at)
     tickets.discard_strays(home)

@@ -167,6 +167,28 @@ def test_a_killed_hook_leaves_no_dead_buttons_and_no_ticket(box, phone, sweeper)
     until(lambda: not (phone.showing() or any(box.data.glob("waiting/*")) or any(box.data.glob("locks/*"))))
 
 
+def test_a_push_that_arrives_after_its_hook_was_killed_is_withdrawn_too(box, phone, link):
+    is_on_its_way = threading.Event()
+    may_arrive = threading.Event()
+
+    def hold_up(data):
+        if b'"actions"' in data:
+            is_on_its_way.set()
+            may_arrive.wait(30)
+
+    link.swallows = hold_up
+    box.daemon()
+    hook = box.ask()
+    assert is_on_its_way.wait(20)
+    hook.kill()
+    until(lambda: not box.entries("waiting"))
+    time.sleep(0.5)  # in which a withdrawal could overtake the push
+    may_arrive.set()
+
+    phone.receive("git push")
+    phone.gets_empty()
+
+
 def test_a_process_killed_while_it_routes_a_text_neither_loses_nor_doubles_it(box, phone, link):
     hook = box.hook("permission", "claude", payload("claude/permission-question-multi"))
     push = phone.receive()

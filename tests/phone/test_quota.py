@@ -1,7 +1,14 @@
 """The quota never runs out in silence."""
 
+import time
+
 import pytest
 
+from a4agent_cli.errors import QuotaLow
+from a4agent_cli.phone.ntfy import Ntfy
+from a4agent_cli.phone.pushes import NORMAL, Push, new_sequence
+from a4agent_cli.phone.transmission import Transmission
+from a4agent_cli.store import config as settings
 from tests.support.network import Link
 from tests.support.ntfy import labels
 from tests.support.sandbox import decision
@@ -81,3 +88,17 @@ def test_older_endings_stay_once_the_quota_is_no_longer_ample(box, phone):
         box.finish()
     until(lambda: not box.processes())
     assert len(phone.showing()) == len(phone.events()) == 2
+
+
+def test_status_says_when_no_request_can_be_answered(box, phone):
+    leave(phone, 0)
+    box.finish()
+    assert "Until 08:00, a request can't be answered on the phone." in box.run("status").stdout
+
+
+def test_a_push_stays_unconfirmed_when_its_second_try_is_refused(home, phone):
+    leave(phone, 0)
+    transmission = Transmission(time.time(), is_unconfirmed=True)
+    with Ntfy(home, settings.load(home)) as ntfy, pytest.raises(QuotaLow):
+        transmission.send_next(ntfy, [Push("Title", "Text", NORMAL, new_sequence())])
+    assert transmission.is_unconfirmed
