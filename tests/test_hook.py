@@ -207,7 +207,8 @@ def test_the_most_frequent_hooks_import_nothing_that_they_do_not_use(box, phone,
     ours = report[report.index("a4agent_cli") :]
     imported = {line.rpartition("|")[2].strip() for line in ours.splitlines()}
     assert box.entries("sessions")
-    assert not imported & {"threading", "zlib", "a4agent_cli.documents", "a4agent_cli.desktop.tmux"}
+    unused = ("documents", "desktop.tmux", "engines.definition", "install", "store.running")
+    assert not imported & {"threading", "zlib", *(f"a4agent_cli.{name}" for name in unused)}
 
 
 def test_a_byte_order_mark_on_stdin_and_in_the_config(box, phone):

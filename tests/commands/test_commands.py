@@ -290,3 +290,7 @@ def test_history_tells_what_was_approved_and_why_the_phone_stayed_silent(box, ph
 
 def test_a_usage_error_is_one_line(box):
     assert "See `a4agent mode --help`" in error_of(box, "mode", "away")
+
+
+def test_a_mistyped_command_gets_a_suggestion(box):
+    assert "Did you mean 'status'?" in error_of(box, "stauts")

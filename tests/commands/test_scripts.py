@@ -65,6 +65,7 @@ def test_a_signal_withdraws_it(box, phone, signal_name):
 def test_silence(box, phone):
     box.configure(hook__plan_on_timeout="approve")
     assert box.run("ask", "--timeout", "8", "Deploy?", check=False).returncode == 124
+    assert "terminal" not in phone.receive("No answer came in time")["message"]  # there is none to take over
 
 
 @pytest.mark.parametrize("fault", ["pushes off", "dead server", "broken config"])

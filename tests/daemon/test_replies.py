@@ -93,6 +93,18 @@ def test_a_session_in_the_middle_of_a_turn_gets_it_at_the_turns_end(box, phone, 
     assert resumed() == []
 
 
+def test_a_working_session_that_takes_no_text_is_not_resumed_beside_itself(box, phone, resumed):
+    box.script("codex", RECORDING_CLAUDE)
+    listening_daemon(box, phone)
+    assert decision(box.hook("prompt", "codex", payload("codex/user-prompt", cwd=str(box.project)))) is None
+    (session,) = box.json("sessions")
+
+    phone.type(f"{session['code']} and then this")
+
+    phone.receive("it is working, and can't take text now")
+    assert resumed() == []
+
+
 def test_text_that_answered_a_request_is_no_reply(box, phone, resumed):
     finish(box)
     hook = box.ask(session_id="other")

@@ -290,3 +290,16 @@ def test_a_plain_request_loads_no_rule_for_secrets(box):
     loaded = subprocess.check_output([sys.executable, "-c", source], cwd=root, text=True)
     assert "notice.masking" in loaded
     assert not re.search(r"notice\.(secret_(?!values)|markdown|changes)", loaded)
+
+
+def test_a_write_reads_as_the_diff_that_adds_its_lines():
+    rng = random.Random(7)
+    for _ in range(100):
+        pieces = rng.choices(["word", " ", "\n", "\r\n", "-", "+", "字"], k=rng.choice([1, 5, 50, 20_000]))
+        content = "".join(pieces)
+        diff = "\n".join(f"+ {line}" for line in content.removesuffix("\n").split("\n"))
+        written = said(Permission("Write", changes=(Change("a", kind="write", content=content),)))
+        added = said(Permission("Write", changes=(Change("a", diff, "write"),)))
+        assert written.heading == added.heading
+        assert written.detail().text() == added.detail().text()
+        assert bool(written.detail().dropped) == bool(added.detail().dropped)

@@ -232,3 +232,18 @@ def test_silence_approves_no_plan_on_a_server_without_a_cache(box, own_server, s
     box.configure(hook__plan_on_timeout="approve", hook__plan_timeout=1)
     assert decision(box.hook("permission", "claude", payload("claude/permission-plan"))) is None
     assert box.json("history")[-1]["result"] == "timed out"
+
+
+def test_dead_buttons_are_replaced_however_late_the_network_is_back(box, phone, link):
+    link.swallows = lambda data: b"No answer came" in data
+    box.configure(hook__timeout=1)
+    assert decision(box.ask(), timeout=40) is None
+    box.kill_everything()
+    (file,) = box.data.glob("outbox/*.json")
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"created": time.time() - 2 * 3600}))
+
+    link.swallows = lambda data: False
+    box.daemon()
+
+    until(lambda: [labels(push) for push in phone.showing()] == [[]])
+    assert "the terminal has taken over" in phone.showing()[0]["message"]
