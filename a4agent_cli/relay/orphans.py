@@ -1,14 +1,9 @@
 """Clears up after waiting processes that were killed."""
 
-from typing import TYPE_CHECKING
-
 from a4agent_cli.desktop import queue
 from a4agent_cli.phone import withdrawals
 from a4agent_cli.store import history, tickets
 from a4agent_cli.store.home import Home
-
-if TYPE_CHECKING:
-    pass
 
 
 def sweep(home: Home) -> None:

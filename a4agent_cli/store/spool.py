@@ -31,8 +31,10 @@ class Spool:
 
     def put(self, name: str, entry: Json) -> None:
         folder = self._home.create(self._folder)
+        is_new = not os.path.exists(self.path(name))
         write_json(self.path(name), entry)
-        self._prune(folder)
+        if is_new:
+            self._prune(folder)
 
     def claim(self, name: str) -> bool:
         """Create an empty entry. Of several processes that try, exactly one gets True."""
