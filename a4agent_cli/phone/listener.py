@@ -57,7 +57,7 @@ class Listener:
         self._clock_offset = 0.0
         self._seen: dict[str, None] = {}  # ids, oldest first
         self._in_order = threading.Lock()
-        self._closed = threading.Event()
+        self._is_closed = False
         self._response: httpx.Response | None = None
         self._holds_lease = False
         self._alive_at = self._began
@@ -72,18 +72,21 @@ class Listener:
         self._poll_wanted_at = time.time()
 
     def close(self) -> None:
-        self._closed.set()
-        self._hang_up()
+        """The threads notice within a second. Waking them now would keep an exiting hook's agent waiting."""
+        self._is_closed = True
         if self._holds_lease:
             self._coverage.give_up_lease()
-        self._ntfy.close()
+
+    def _is_open_after(self, seconds: float) -> bool:
+        time.sleep(seconds)
+        return not self._is_closed
 
     def _keep_listening(self) -> None:
         # A request's own stream brings its tap soonest, but costs a request.
         if self._own_code and not backoff.are_requests_scarce(self._ntfy.home, self._ntfy.config):
             self._try_stream(self._began - FIRST_REPLAY, is_for_all=False)
         pause = 0.0
-        while not self._closed.wait(pause * random.uniform(0.5, 1)):
+        while self._is_open_after(pause * random.uniform(0.5, 1)):
             if not self._win_lease():
                 pause = TICK
                 continue
@@ -96,7 +99,7 @@ class Listener:
 
     def _win_lease(self) -> bool:
         """All were cut at the same instant, so wait to see whose claim stands."""
-        is_claimed = self._coverage.take_lease() and not self._closed.wait(0.1)
+        is_claimed = self._coverage.take_lease() and self._is_open_after(0.1)
         self._holds_lease = is_claimed and not self._coverage.is_leased_to_another()
         return self._holds_lease
 
@@ -114,7 +117,7 @@ class Listener:
     def _read_stream(self, response: "httpx.Response", is_for_all: bool) -> None:
         opened_at = time.time()
         for line in net.lines(response):
-            if self._closed.is_set():
+            if self._is_closed:
                 return
             event = json.loads(line)
             self._alive_at = time.time()
@@ -132,15 +135,20 @@ class Listener:
                 self._note_heard(min(sent_at, opened_at) if self._late_poll_at else sent_at)
 
     def _keep_lease(self) -> None:
-        """In a thread of its own, since the stream and a poll can each block for longer than it lasts."""
-        while not self._closed.wait(1):
+        """In a thread of its own, since the stream and a poll can each block for longer than it lasts.
+
+        So this thread is also the one that is free to hang up.
+        """
+        while self._is_open_after(1):
             if self._holds_lease:
                 self._coverage.renew_lease()
+        self._hang_up()
+        self._ntfy.close()
 
     def _keep_watch(self) -> None:
         retry_at = 0.0
         last_tick = time.time()
-        while not self._closed.wait(TICK):
+        while self._is_open_after(TICK):
             if time.time() - last_tick > SILENCE:  # the machine has slept, and no connection survives that
                 self._hang_up()
             if time.monotonic() > retry_at and self._is_poll_due():
@@ -189,7 +197,7 @@ class Listener:
 
     def _handle(self, event: Json, *, forwards: bool, is_live: bool) -> None:
         with self._in_order:
-            if event["id"] in self._seen or self._closed.is_set():
+            if event["id"] in self._seen or self._is_closed:
                 return
             try:
                 self._dispatch(event, forwards, is_live)
@@ -225,11 +233,11 @@ class Listener:
                 incoming.forward_tap(self._ntfy.home, heard)
 
     def _note_heard(self, until: float) -> None:
-        if not self._closed.is_set():  # or some of it has been skipped, and another process must hear that
+        if not self._is_closed:  # or some of it has been skipped, and another process must hear that
             self._coverage.note_heard(until)
 
     def _note_failure(self, failure: PushFailed) -> None:
-        if self._closed.is_set():
+        if self._is_closed:
             return
         if not failure.may_pass:
             self.refusal = failure
