@@ -10,6 +10,7 @@ from pathlib import Path
 
 import httpx
 
+from a4agent_cli.net import Token
 from tests.support import tools
 from tests.support.waiting import free_port, until
 
@@ -72,11 +73,11 @@ class Phone:
     def __init__(self, server, topic=None, token=None):
         self.server = server
         self.topic = topic or "a4ag-" + secrets.token_hex(16)
-        self._login = {"Authorization": f"Bearer {token}"} if token else {}
+        self._login = Token(token) if token else None  # ntfy may forbid the phone by mistake too
         self._read = set()
 
     def events(self):
-        response = self.server.http.get(f"/{self.topic}/json?poll=1&since=all", headers=self._login)
+        response = self.server.http.get(f"/{self.topic}/json?poll=1&since=all", auth=self._login)
         return [json.loads(line) for line in response.raise_for_status().content.splitlines()]
 
     def pushes(self):
@@ -115,7 +116,7 @@ class Phone:
         has_code = re.match(r"[A-Z]\d\d\b", text)
         while not (at_once or has_code) and (pause := self._time_to_read()) > 0:
             time.sleep(pause)
-        self.server.http.post(f"/{self.topic}", content=text, headers=self._login).raise_for_status()
+        self.server.http.post(f"/{self.topic}", content=text, auth=self._login).raise_for_status()
 
     def _time_to_read(self):
         about_something = [push["time"] for push in self.pushes() if len(push["tags"]) > 1]
