@@ -15,15 +15,18 @@ REPLY_SUMMARY = "Reply from phone"
 def parse(session: Session, payload: Json, *, is_in_background: bool) -> Event:
     happened_at = time.time()
     current = status.read(session)
-    if is_in_background and current and current.is_idle():
-        # Either we have started so late that the turn is over, or the status has yet to show the turn.
-        happened_at = transcript.written_at(_row_of(payload)) or happened_at
-    was_just_typed = current is not None and time.time() - current.prompted_at < status.SLOWEST_START
-
     text = text_at(payload, "prompt")
+    was_just_typed = current is not None and time.time() - current.prompted_at < status.SLOWEST_START
+    may_be_scheduled = is_in_background and not was_just_typed and not text.startswith(WAKE_UP)
+    # Either we have started so late that the turn is over, or the status has yet to show the turn.
+    may_be_late = is_in_background and current is not None and current.is_idle()
+    row = _row_of(payload) if may_be_scheduled or may_be_late else {}
+    if may_be_late:
+        happened_at = transcript.written_at(row) or happened_at
+
     if text.startswith(WAKE_UP):
         what = Activity(starts_turn=f"<summary>{REPLY_SUMMARY}</summary>" in text)
-    elif is_in_background and not was_just_typed and _row_of(payload).get("turnOrigin") == "scheduled":
+    elif may_be_scheduled and row.get("turnOrigin") == "scheduled":
         what = Activity()
     else:
         what = Activity(messages.typed_part(text), starts_turn=True)
