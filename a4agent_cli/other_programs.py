@@ -16,8 +16,9 @@ NPM_SHIM_TARGET = r'"%dp0%\\([^"%]+)"\s+%\*'
 
 
 def program_name(path: str) -> str:
-    """Without its folder, whichever kind of slash that has."""
-    return path.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+    import ntpath  # which knows both kinds of slash
+
+    return ntpath.basename(path).lower().removesuffix(".exe")
 
 
 def command_line(pid: int) -> list[str]:

@@ -17,7 +17,6 @@ CONTENTS = """
 FOLDER_MODE = 0o777 if sys.platform == "win32" else 0o700
 
 MACHINE_ID_LENGTH = 6
-MACHINE_IDS = 0xFFEBD9  # a prime of that many hex digits. Importing a checksum would slow every ending
 
 
 class Home:
@@ -50,6 +49,8 @@ class Home:
 
     def machine_id(self) -> str:
         """Starts the sequence id of each of our pushes. It is not stored, so no copy can carry it along."""
+        import zlib
+
         if sys.platform == "win32":
             host = os.environ.get("COMPUTERNAME", "")
         elif sys.platform == "darwin":
@@ -57,8 +58,7 @@ class Home:
         else:
             host = os.uname().nodename
         folder = os.stat(self.create()).st_ino
-        number = int.from_bytes(os.fsencode(f"{host} {folder}"), "big") % MACHINE_IDS
-        return f"{number:0{MACHINE_ID_LENGTH}x}"
+        return f"{zlib.crc32(os.fsencode(f'{host} {folder}')):08x}"[:MACHINE_ID_LENGTH]
 
     def purge(self) -> list[str]:
         """Delete the data folder. Returns the names of any files that are not ours, which stay."""
