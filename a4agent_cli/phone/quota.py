@@ -9,6 +9,7 @@ from a4agent_cli.phone import backoff
 from a4agent_cli.store.config import Config
 from a4agent_cli.store.files import read_record, write_record
 from a4agent_cli.store.home import Home
+from a4agent_cli.store.spool import Spool
 
 if TYPE_CHECKING:
     from a4agent_cli.phone.ntfy import Ntfy
@@ -73,6 +74,11 @@ def last_known(home: Home, config: Config) -> Quota | None:
 def spend(home: Home, config: Config, messages: int) -> None:
     if quota := last_known(home, config):
         _save(home, quota._replace(left=max(quota.left - messages, 0)))
+
+
+def warnings(home: Home) -> Spool:
+    """Those that have been given, on the phone or the desktop, so that each comes once a day."""
+    return Spool(home, "quota-warnings", limit=6)
 
 
 def today() -> str:

@@ -15,7 +15,6 @@ from a4agent_cli.phone.transmission import Transmission
 from a4agent_cli.store import codes, heartbeat, sessions, tickets
 from a4agent_cli.store.config import Config
 from a4agent_cli.store.home import Home
-from a4agent_cli.store.spool import Spool
 
 if TYPE_CHECKING:
     from a4agent_cli.phone.ntfy import Ntfy
@@ -81,7 +80,7 @@ def require_quota(ntfy: "Ntfy", messages: int, *, spares_reserve: bool = False) 
 
 
 def _warn_once(home: Home, config: Config, today: quota.Quota) -> None:
-    warnings = Spool(home, "quota-warnings", limit=6)
+    warnings = quota.warnings(home)
     date = f"phone-{quota.today()}"
     if not today.is_low:
         warnings.remove(date)  # on another address, there may be cause to warn again

@@ -13,7 +13,6 @@ from a4agent_cli.relay import orphans
 from a4agent_cli.store import history, log, tickets
 from a4agent_cli.store.config import Config
 from a4agent_cli.store.home import Home
-from a4agent_cli.store.spool import Spool
 
 if TYPE_CHECKING:
     from a4agent_cli.phone.ntfy import Ntfy
@@ -63,7 +62,7 @@ def report_failure(home: Home, config: Config, about: history.Entry, failure: Pr
     from a4agent_cli.phone import quota
 
     with suppress(OSError):
-        if Spool(home, "quota-warnings", limit=6).claim(f"desktop-{quota.today()}"):
+        if quota.warnings(home).claim(f"desktop-{quota.today()}"):
             say = Words(config.language)
             text = say("quota", time=quota.renewal())
             queue.show(
