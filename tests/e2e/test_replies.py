@@ -51,6 +51,7 @@ def test_a_closed_session_is_resumed(agent, model, phone, box):
     box.run("config", "set", "reply.enabled", "true")
     terminal = agent.in_terminal(model.script("Write the parser", "It is written."))
     phone.receive("It is written.")
+    agent.saves("It is written.")
     terminal.close()
 
     phone.type(model.script("Now add tests", remembering))

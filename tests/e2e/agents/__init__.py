@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from tests.e2e.model import call
 from tests.e2e.terminal import Terminal
 from tests.support import tools
+from tests.support.waiting import until
 
 KEY = "dummy-key-for-the-scripted-model"
 
@@ -26,6 +27,7 @@ class Agent:
     before_prompt = ()  # what its command line needs there
     question_tool = "AskUserQuestion"
     dialog = ""  # what its terminal shows while it asks to run a command
+    transcripts = ""  # the folder, where they are saved by a process that ends with the terminal
 
     def __init__(self, box, model):
         self.box, self.model = box, model
@@ -53,6 +55,12 @@ class Agent:
 
     def in_terminal(self, prompt, *flags):
         return Terminal(self.box, self.engine, *flags, *self.before_prompt, prompt)
+
+    def saves(self, text):
+        """An engine may run its stop hook before it saves its answer, which closing it then would lose."""
+        if self.transcripts:
+            folder = self.box.root / self.transcripts
+            until(lambda: any(text.encode() in file.read_bytes() for file in folder.rglob("*.jsonl")), text)
 
     def touch(self, name):
         """A tool call that needs the user's approval to create this file."""

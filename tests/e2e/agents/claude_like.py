@@ -7,6 +7,7 @@ from tests.e2e.model import call
 
 class Claude(Agent):
     engine, app = "claude", "Claude Code"
+    transcripts = ".claude/projects"
 
     def set_up(self):
         self.box.env |= {
@@ -31,6 +32,7 @@ class Claude(Agent):
 
 class CodeBuddy(Agent):
     engine, app = "codebuddy", "CodeBuddy"
+    transcripts = ".codebuddy/projects"
 
     def set_up(self):
         self.box.env |= {"CODEBUDDY_BASE_URL": self.model.url, "CODEBUDDY_API_KEY": KEY}
@@ -39,6 +41,7 @@ class CodeBuddy(Agent):
 
 class Qwen(Agent):
     engine, app = "qwen", "Qwen Code"
+    transcripts = ".qwen/projects"
     before_prompt = ("--prompt-interactive",)
     question_tool = "ask_user_question"
 
