@@ -12,6 +12,7 @@ from a4agent_cli.pending import PendingRequest, Submission
 from a4agent_cli.phone import outbox, quota
 from a4agent_cli.relay import delivery, orphans
 from a4agent_cli.relay.context import EventContext
+from a4agent_cli.relay.deferred_signals import DeferredSignals
 from a4agent_cli.relay.delivery.attempt import report_failure
 from a4agent_cli.relay.mail_channel import MailChannel
 from a4agent_cli.store import codes, grants, heartbeat, sessions, tickets
@@ -49,13 +50,20 @@ TIMED_OUT = End("timed out")
 
 def wait_for_answer(context: EventContext, step: policy.Step, abandoned: Callable[[], bool]) -> Answer | None:
     """Raises PushFailed if the request never reached the phone."""
+    with DeferredSignals() as signals:
+        return _wait_and_conclude(context, step, abandoned, signals)
+
+
+def _wait_and_conclude(
+    context: EventContext, step: policy.Step, abandoned: Callable[[], bool], signals: DeferredSignals
+) -> Answer | None:
     gives_way_to_input = context.prompt == "hidden" and context.mode == "auto"
     context.show_banner(waiting=True, hint=context.say("prompt_is_hidden") if gives_way_to_input else "")
     end = End("withdrawn", why="the engine ended the hook")  # if its signal comes first
     try:
         context.about = context.about._replace(code=codes.for_request(context.home))
         with tickets.hold(context.home, _ticket(context)) as held:
-            end = Wait(context, held, abandoned).run(step)
+            end = Wait(context, held, abandoned, signals).run(step)
     except Exception as error:
         end = End(LEFT, why=context.notice.line(str(error), 300), failure=Problem())
         if isinstance(error, OSError) and not context.event.force_phone:  # a full disk, say
@@ -72,11 +80,16 @@ def wait_for_answer(context: EventContext, step: policy.Step, abandoned: Callabl
 
 class Wait:
     def __init__(
-        self, context: EventContext, held: tickets.HeldTicket, abandoned: Callable[[], bool]
+        self,
+        context: EventContext,
+        held: tickets.HeldTicket,
+        abandoned: Callable[[], bool],
+        signals: DeferredSignals,
     ) -> None:
         self._context = context
         self._held = held
         self._abandoned = abandoned
+        self._signals = signals
         self._pending = PendingRequest(context.event, context.notice)
         self._mail = MailChannel(held, self._pending, self._read_for_phone)
         self._phone: PhoneChannel | None = None
@@ -125,12 +138,13 @@ class Wait:
         return None
 
     def _next_submission(self, timeout: float) -> Submission | None:
-        if submission := self._mail.poll():
-            return submission
-        if self._phone:
-            return self._phone.poll(timeout) or self._mail.poll()
-        time.sleep(timeout)
-        return None
+        with self._signals.allowed():
+            if submission := self._mail.poll():
+                return submission
+            if self._phone:
+                return self._phone.poll(timeout) or self._mail.poll()
+            time.sleep(timeout)
+            return None
 
     def _read_for_phone(self, letter: Letter) -> Submission | None:
         if self._phone and letter.kind == "more":

@@ -1,7 +1,9 @@
 """A permission request, from the hook's stdin to its stdout, through a real ntfy."""
 
 import signal
+import sys
 import time
+from unittest import mock
 
 import pytest
 
@@ -10,6 +12,22 @@ from tests.support.sandbox import decision, payload
 from tests.support.waiting import until
 
 ALLOW = {"behavior": "allow"}
+# a4agent, which gets SIGTERM on entering one function, once the file `now` exists.
+SIGNALLED_AT = """
+import os, pkgutil, runpy, signal, sys, time
+path, _, name = sys.argv.pop(1).rpartition(".")
+owner = pkgutil.resolve_name("a4agent_cli." + path)
+function = getattr(owner, name)
+
+def signalled(*args, **keywords):
+    while not os.path.exists("now"):
+        time.sleep(0.02)
+    signal.raise_signal(signal.SIGTERM)
+    return function(*args, **keywords)
+
+setattr(owner, name, signalled)
+runpy.run_module("a4agent_cli", run_name="__main__")
+"""
 
 
 def test_a_tap_on_deny_denies_it(box, phone):
@@ -59,6 +77,31 @@ def test_the_engines_signal_withdraws_the_push(box, phone):
     assert decision(hook) is None
     phone.gets_empty()
     assert box.entries("waiting") == []
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        "phone.listener.Listener.__init__",
+        "phone.listener.Listener.close",
+        "phone.withdrawals.add",
+        "phone.outbox.start_worker",
+        "desktop.queue.withdraw",
+        "store.history.add",
+    ],
+)
+def test_a_signal_while_a_push_goes_up_or_comes_down_leaves_nothing_behind(box, phone, function):
+    with mock.patch.object(box, "program", [sys.executable, "-c", SIGNALLED_AT, function]):
+        hook = box.ask()
+    phone.receive()
+    box.configure(hook__mode="home")  # which ends the wait by itself
+    (box.project / "now").touch()
+
+    assert decision(hook) is None
+
+    phone.gets_empty()
+    assert box.entries("waiting") == box.entries("notify-queue") == []
+    assert len(box.json("history")) == 1
 
 
 def test_an_iphone_gets_a_link_for_typing_and_no_withdrawal(box, phone):
