@@ -197,6 +197,23 @@ def test_a_turn_is_stopped_and_continued_in_its_own_terminal(agent, model, phone
     hooks_end(box)
 
 
+def test_a_reply_whose_confirmation_is_lost_is_not_sent_again(agent, model, phone, box, home, monkeypatch):
+    agent.open(model.script("Say hello", "Hello."))
+    phone.receive("Hello.")
+    call_on_thread = app_server.Connection.call_on_thread
+
+    def without_an_answer(connection, method, **params):
+        call_on_thread(connection, method, **params)
+        raise app_server.Unavailable("The connection was cut.")
+
+    monkeypatch.setattr(app_server.Connection, "call_on_thread", without_an_answer)
+    with pytest.raises(Problem, match="may still arrive"):
+        ENGINE.send_reply(home, newest_session(box), model.script("Say more", "Once.", "Twice."))
+
+    phone.receive("Once.")
+    assert kinds_pushed(phone) == ["Done", "Done"]
+
+
 @pytest.mark.parametrize(
     "gone", ["app-server-control/app-server-control.sock", "app-server-daemon/daemon.pid"]
 )

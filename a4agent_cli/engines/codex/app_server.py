@@ -28,6 +28,10 @@ class Unavailable(Problem):
     """The daemon does not run the thread, can't be reached, or refuses."""
 
 
+class Refused(Unavailable):
+    """The daemon has said no, so it is certain that nothing was done."""
+
+
 class Connection:
     """About one thread. Several of our threads may respond, but only one may call and receive."""
 
@@ -44,7 +48,7 @@ class Connection:
             if "method" in message:
                 self._unread.append(message)
             elif "error" in message:
-                raise Unavailable(f"Codex refused {method}: {message['error']['message']}")
+                raise Refused(f"Codex refused {method}: {message['error']['message']}")
             else:
                 return dict(message["result"])
         raise Unavailable(f"Codex's daemon did not answer {method} in time.")

@@ -4,13 +4,17 @@ from contextlib import suppress
 from typing import Literal
 
 from a4agent_cli.engines.codex import app_server, cli, files, processes, rollout
-from a4agent_cli.engines.codex.app_server import Connection, Unavailable
+from a4agent_cli.engines.codex.app_server import Connection, Refused, Unavailable
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session, State
 from a4agent_cli.records import Json
 from a4agent_cli.store.home import Home
 
 IMPLEMENT = "Implement the plan."  # what the terminal sends for its Yes
+
+
+class Unconfirmed(Unavailable):
+    """Text was sent to the daemon, which may have taken it."""
 
 
 def stop(home: Home, session: Session) -> Literal["stopped"]:
@@ -48,6 +52,8 @@ def _pause_goal(connection: Connection) -> bool:
 def send_reply(home: Home, session: Session, text: str) -> bool | Literal["queued"]:
     try:
         start_turn(session.id, text)
+    except Unconfirmed:  # in the queue as well, it could arrive twice
+        raise
     except Unavailable:
         return files.is_open(session.id) and _queue(session.id, text)
     return True
@@ -71,7 +77,12 @@ def _queue(thread: str, text: str) -> bool | Literal["queued"]:
 def start_turn(thread: str, text: str) -> None:
     """If a turn is under way, the text joins that."""
     with app_server.connect(thread) as connection:
-        connection.call_on_thread("turn/start", input=_message(text))
+        try:
+            connection.call_on_thread("turn/start", input=_message(text))
+        except Refused:
+            raise
+        except Unavailable as error:
+            raise Unconfirmed("Codex did not confirm the text, though it may still arrive.") from error
 
 
 def steer(thread: str, text: str) -> None:
