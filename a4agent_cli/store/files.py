@@ -90,6 +90,21 @@ def lock(path: str, *, timeout: float = 3) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def brief_lock(path: str) -> Iterator[None]:
+    """For the instant between reading a record and saving it. filelock is too slow to import for that."""
+    deadline = time.monotonic() + 1  # by then its holder has been killed
+    with suppress(OSError):
+        while time.monotonic() < deadline:
+            with suppress(FileExistsError), open(path, "x"):
+                break
+            time.sleep(0.002)
+    try:
+        yield
+    finally:
+        remove(path)
+
+
 def is_locked(path: str) -> bool:
     if not os.path.exists(path):  # trying the lock would create it
         return False

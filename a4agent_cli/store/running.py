@@ -2,9 +2,10 @@
 
 import os
 import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from a4agent_cli import records
+from a4agent_cli.store.files import brief_lock
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.spool import Spool
 
@@ -32,12 +33,11 @@ def begin(home: Home, number: int) -> str:
 
 
 def note(home: Home, token: str, *, session: str) -> None:
-    _write(home, token, _read(home, token)._replace(session=session))
+    _update(home, token, session=session)
 
 
 def end(home: Home, token: str) -> Run:
-    run = _read(home, token)._replace(ended_at=time.time())
-    _write(home, token, run)
+    run = _update(home, token, ended_at=time.time())
     _spool(home).remove(token + STOP)
     return run
 
@@ -59,8 +59,17 @@ def is_stop_requested(home: Home, token: str) -> bool:
 def number_of(home: Home, token: str) -> int:
     """0 unless that task is running, or has only just ended."""
     run = _read(home, token)
-    has_just_ended = time.time() - run.ended_at < STRAGGLERS
-    return run.number if run.number and (has_just_ended or run.is_running()) else 0
+    if run.number and run.is_running():
+        return run.number
+    run = _read(home, token)  # again, since it may have ended while we looked for its process
+    return run.number if time.time() - run.ended_at < STRAGGLERS else 0
+
+
+def _update(home: Home, token: str, **fields: Any) -> Run:
+    with brief_lock(home.file("tasks.lock")):  # its last hook may write just as it ends
+        run = _read(home, token)._replace(**fields)
+        _write(home, token, run)
+    return run
 
 
 def _read(home: Home, token: str) -> Run:

@@ -3,17 +3,17 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import NamedTuple
 
 from a4agent_cli.events import LONGEST_WAIT, Activity, Event, Finished, Session, State
 from a4agent_cli.store import migrations
-from a4agent_cli.store.files import remove
+from a4agent_cli.store.files import brief_lock
 from a4agent_cli.store.home import Home
 from a4agent_cli.store.locations import Location
 from a4agent_cli.store.spool import RecordSpool, Spool
 
+LOCK = "sessions.lock"
 TITLE_KEPT = 1000
 LONGEST_SILENT_TURN = 3 * 3600  # seconds, for a session whose process we can't watch
 TWINS_SEARCHED = 30
@@ -30,7 +30,7 @@ class Record(NamedTuple):
     happened_at: float = 0  # of its newest event, by the engine's clock
     outcome: str = ""  # of its last turn, once that has ended
     is_closed: bool = False
-    staying_hook: str = ""  # names the one hook that may stay behind for it
+    staying_hook: str = ""  # the ticket of the one hook that may stay behind for it
     location: Location = Location()
 
     @property
@@ -54,7 +54,7 @@ def key(session: Session) -> str:
 
 def note_event(home: Home, event: Event, location: Location | None) -> Record:
     """Bring a session's record up to date."""
-    with _locked(home):  # an engine may run several hooks at once
+    with brief_lock(home.file(LOCK)):  # an engine may run several hooks at once
         before = get(home, key(event.session)) or Record(event.session, "done")
         record = _record_after(event, before, location)
         _save(home, record)
@@ -68,7 +68,7 @@ def is_overtaken(event: Event, record: Record) -> bool:
 
 def set_state(home: Home, seen: Record, state: State) -> None:
     """Correct the state that `seen` has, unless the session has been heard from since."""
-    with _locked(home):
+    with brief_lock(home.file(LOCK)):
         current = get(home, key(seen.session))
         if current and current.heard_at == seen.heard_at and current.state != state:
             _save(home, current._replace(state=state, since=time.time()))
@@ -171,22 +171,6 @@ def _record_after(event: Event, before: Record, location: Location | None) -> Re
         staying_hook=staying_hook,
         location=location or before.location,
     )
-
-
-@contextmanager
-def _locked(home: Home) -> Iterator[None]:
-    """For the instant between reading a record and saving it. filelock is too slow to import for that."""
-    path = home.file("sessions.lock")
-    deadline = time.monotonic() + 1  # by then its holder has been killed
-    with suppress(OSError):
-        while time.monotonic() < deadline:
-            with suppress(FileExistsError), open(path, "x"):
-                break
-            time.sleep(0.002)
-    try:
-        yield
-    finally:
-        remove(path)
 
 
 def _state_after(event: Event, before: Record) -> State:
