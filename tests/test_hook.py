@@ -48,7 +48,10 @@ def test_a_bad_command_line(box, phone, arguments, cause):
     ],
 )
 def test_stdin_that_is_not_the_engines_json(box, phone, stdin, cause):
-    result = box.run("hook", "permission", "--engine", "claude", input=stdin() if callable(stdin) else stdin)
+    file = box.root / "stdin"  # on a busy machine, a pipe might not pass 65 MB within the hook's patience
+    file.write_text(stdin() if callable(stdin) else stdin)
+    with file.open() as source:
+        result = box.run("hook", "permission", "--engine", "claude", stdin=source, input=None)
     assert result.stdout + result.stderr == ""
     assert cause in box.log()
 

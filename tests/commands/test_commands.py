@@ -209,7 +209,7 @@ def test_setup_saves_the_proxy_that_it_sees(box, link):
 
 def test_a_test_that_gets_no_tap_says_what_to_do(box, phone):
     box.configure(hook__mode="home")
-    assert "Instant delivery" in error_of(box, "test", "--timeout", "1")
+    assert "Instant delivery" in error_of(box, "test", "--timeout", "8")
     phone.receive("No answer came in time")
 
 
