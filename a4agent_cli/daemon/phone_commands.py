@@ -17,6 +17,7 @@ from a4agent_cli.store.config import Config
 from a4agent_cli.store.home import Home
 
 STATUS_TITLE = 60
+HOOK_START = 10  # seconds that a busy machine may need from a hook's event to its ticket
 
 
 def run_next(home: Home) -> bool:
@@ -104,8 +105,10 @@ def _end_turn(home: Home, record: sessions.Record) -> str:
     key = sessions.key(session)
     if session.task and running.request_stop(home, session.task):
         return "stopped"
-    takers = [ticket for ticket in tickets.live(home) if ticket.session == key and ticket.takes_stop]
     stop = engines.get(session.engine).stop if session.engine in engines.IDS else None
+    if not stop:
+        _await_staying_hook(home, record)
+    takers = [ticket for ticket in tickets.live(home) if ticket.session == key and ticket.takes_stop]
     if not (takers or stop):
         raise Problem(f"{session.app} has no way to be stopped from outside.")
 
@@ -120,3 +123,14 @@ def _end_turn(home: Home, record: sessions.Record) -> str:
     for ticket in takers:
         mail.post(home, ticket.id, mail.Letter("stop"))
     return outcome
+
+
+def _await_staying_hook(home: Home, record: sessions.Record) -> None:
+    """A session names that hook a moment before the hook has its ticket."""
+    key = sessions.key(record.session)
+    deadline = min(record.heard_at, time.time()) + HOOK_START
+    while time.time() < deadline:
+        latest = sessions.get(home, key)
+        if not (latest and latest.staying_hook) or latest.staying_hook in tickets.ids(home):
+            return
+        time.sleep(0.05)

@@ -26,7 +26,11 @@ def stay(
         return None
     key = sessions.key(event.session)
     ticket = tickets.Ticket(
-        "staying", session=key, takes_stop=event.takes_stop, takes_reply=event.takes_reply
+        "staying",
+        id=record.staying_hook,
+        session=key,
+        takes_stop=event.takes_stop,
+        takes_reply=event.takes_reply,
     )
     with ExitStack() as stack:
         try:

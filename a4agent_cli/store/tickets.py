@@ -54,7 +54,7 @@ class HeldTicket:
 
 @contextmanager
 def hold(home: Home, ticket: Ticket) -> Iterator[HeldTicket]:
-    held = HeldTicket(home, ticket._replace(id=os.urandom(8).hex(), since=time.time()))
+    held = HeldTicket(home, ticket._replace(id=ticket.id or os.urandom(8).hex(), since=time.time()))
     with _locking(home, held.ticket.id):
         try:
             held.update()

@@ -1,10 +1,13 @@
 """status, stop, more and help from the phone, and the buttons on endings."""
 
+import os
 import sys
+import time
 
 import pytest
 
 from tests.support.ntfy import closed, code, labels
+from tests.support.pausing import pausing_at
 from tests.support.sandbox import decision, payload
 from tests.support.waiting import until
 
@@ -59,6 +62,20 @@ def test_stop_ends_a_task_and_says_so(box, phone):
     assert task.wait(20) == 130
     phone.type("stop")
     phone.receive("nothing to stop")
+
+
+def test_stop_waits_for_a_hook_that_is_about_to_stay(box, phone):
+    box.daemon()
+    with pausing_at(box, "store.tickets.hold") as resume:
+        hook = box.hook("prompt", "pi", payload("pi/prompt", pid=os.getpid()))
+    until(lambda: box.entries("sessions"))
+
+    phone.type("stop")
+    time.sleep(1)  # for the daemon to find that no hook listens
+    resume()
+
+    phone.receive("Stopped")
+    assert decision(hook) == {"stop": True}
 
 
 def test_stop_asks_which_and_says_when_an_engine_has_no_way(box, phone):

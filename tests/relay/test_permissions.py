@@ -1,33 +1,16 @@
 """A permission request, from the hook's stdin to its stdout, through a real ntfy."""
 
 import signal
-import sys
 import time
-from unittest import mock
 
 import pytest
 
 from tests.support.ntfy import labels
+from tests.support.pausing import pausing_at
 from tests.support.sandbox import decision, payload
 from tests.support.waiting import until
 
 ALLOW = {"behavior": "allow"}
-# a4agent, which gets SIGTERM on entering one function, once the file `now` exists.
-SIGNALLED_AT = """
-import os, pkgutil, runpy, signal, sys, time
-path, _, name = sys.argv.pop(1).rpartition(".")
-owner = pkgutil.resolve_name("a4agent_cli." + path)
-function = getattr(owner, name)
-
-def signalled(*args, **keywords):
-    while not os.path.exists("now"):
-        time.sleep(0.02)
-    signal.raise_signal(signal.SIGTERM)
-    return function(*args, **keywords)
-
-setattr(owner, name, signalled)
-runpy.run_module("a4agent_cli", run_name="__main__")
-"""
 
 
 def test_a_tap_on_deny_denies_it(box, phone):
@@ -91,11 +74,11 @@ def test_the_engines_signal_withdraws_the_push(box, phone):
     ],
 )
 def test_a_signal_while_a_push_goes_up_or_comes_down_leaves_nothing_behind(box, phone, function):
-    with mock.patch.object(box, "program", [sys.executable, "-c", SIGNALLED_AT, function]):
+    with pausing_at(box, function, then="signal.raise_signal(signal.SIGTERM)") as resume:
         hook = box.ask()
     phone.receive()
     box.configure(hook__mode="home")  # which ends the wait by itself
-    (box.project / "now").touch()
+    resume()
 
     assert decision(hook) is None
 
