@@ -3,12 +3,14 @@
 import json
 import os
 import shlex
+import signal
 import sys
+import threading
 
 import pytest
 from PIL import Image
 
-from a4agent_cli.desktop import autostart, banners, presence, queue
+from a4agent_cli.desktop import autostart, banners, focus, presence, queue
 from a4agent_cli.desktop.notifier import LOGO
 from tests.support.desktop import Desktop, banner, installed, stand_in, stop
 from tests.support.sandbox import PAYLOADS, decision, payload
@@ -88,6 +90,18 @@ def test_a_click_goes_to_the_terminals_workspace(desktop, home, screen, clicked)
     until(lambda: screen.tick() or clicked)
     until(lambda: desktop.focused() == terminal)
     assert desktop.run("xdotool", "get_desktop") == "0"
+
+
+def test_a_busy_x_server_still_raises_the_terminal(desktop, home):
+    terminal = desktop.open_terminal()
+    desktop.open_terminal()
+    location = presence.locate()._replace(window=int(terminal))
+    desktop.server.send_signal(signal.SIGSTOP)
+    threading.Timer(1.5, desktop.server.send_signal, [signal.SIGCONT]).start()
+
+    focus.go(home, location)
+
+    until(lambda: desktop.focused() == terminal)
 
 
 def test_a_click_counts_even_if_the_terminal_has_closed(desktop, home, screen, clicked):

@@ -78,7 +78,7 @@ def test_quiet_at_the_keyboard_and_pushed_on_leaving_just_after(box, user, phone
 def test_pushed_on_leaving_just_before_and_released_on_coming_back(box, user, phone):
     user.leave()
     visible, ending = fire(box, "visible"), fire(box, "ending")
-    until(lambda: idle() > GRACE)
+    until(lambda: (idle() or 0) > GRACE)
     hidden = fire(box, "hidden")
     assert decision(ending) is None
     assert "Done" in phone.receive("ending")["message"]

@@ -19,6 +19,7 @@ from a4agent_cli.store.locations import Location
 NOTIFICATIONS = Service("org.freedesktop.Notifications", "/org/freedesktop/Notifications")
 CLICKS = MatchRule(type="signal", interface=NOTIFICATIONS.name, member="ActionInvoked")
 TIMEOUT = 5  # the first call may have to start the server
+WINDOW_TIMEOUT = 5  # no hook waits for this, so a busy X server gets time
 NEVER, AS_USUAL = 0, -1
 IF_NOTHING_APPEARS = "Turn off Do Not Disturb in your desktop's notification settings."
 
@@ -120,7 +121,7 @@ def _abilities(bus: Bus) -> list[str] | None:
 
 def _on_window(location: Location, act: Callable[[x11.Display, int], None]) -> bool:
     """Returns whether the window is still there."""
-    with suppress(OSError), x11.connect(location) as display:
+    with suppress(OSError), x11.connect(location, WINDOW_TIMEOUT) as display:
         if window := location.window or display.window_of(location.ancestors):
             act(display, window)
             return True

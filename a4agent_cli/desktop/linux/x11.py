@@ -99,13 +99,13 @@ class Display:
 
 
 @contextmanager
-def connect(location: Location) -> Iterator[Display]:
+def connect(location: Location, timeout: float = TIMEOUT) -> Iterator[Display]:
     host, _, screen = location.display.partition(":")
     number = screen.partition(".")[0]
     if host not in ("", "unix") or not number.isdecimal():
         raise ConnectionRefusedError(f"The display {location.display} is on another machine.")
     with closing(_socket.socket(_socket.AF_UNIX)) as connection:  # type: ignore[attr-defined, unused-ignore]
-        connection.settimeout(TIMEOUT)
+        connection.settimeout(timeout)
         path = f"/tmp/.X11-unix/X{number}"
         if connection.connect_ex("\0" + path):  # like Xlib, try the abstract socket first
             connection.connect(path)
