@@ -39,12 +39,15 @@ def stay(
             once_listening()  # on a full disk we can't stay, but the ending must still go out
         is_connected = False
         while time.time() - held.ticket.since < event.max_wait and not abandoned():
+            # A stop is the only letter that such a ticket gets, and no later hook would find it.
+            if mail.take(home, held.ticket.id):
+                return Answer("stop")
             latest = settings.load(home)
             current = sessions.get(home, key)
             is_replaced = not current or current.staying_hook != record.staying_hook
             if is_replaced or latest.channel != config.channel or not _is_wanted(latest, event):
                 break
-            if answer := _take_answer(home, latest, event, held.ticket.id):
+            if answer := _take_reply(home, latest, event):
                 return answer
             # Streams are scarce, so a session has one only where no daemon listens for it.
             if not (is_connected or heartbeat.daemon_pid(home)):
@@ -60,10 +63,8 @@ def _is_wanted(config: Config, event: Event) -> bool:
     return config.pushes and (event.takes_stop or (event.takes_reply and config.replies))
 
 
-def _take_answer(home: Home, config: Config, event: Event, ticket_id: str) -> Answer | None:
+def _take_reply(home: Home, config: Config, event: Event) -> Answer | None:
     key = sessions.key(event.session)
-    if mail.take(home, ticket_id):  # a stop is the only letter that such a ticket gets
-        return Answer("stop")
     if not (event.takes_reply and mail.has_letters(home, key)):
         return None
     from a4agent_cli.phone import replies

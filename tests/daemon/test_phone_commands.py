@@ -78,6 +78,21 @@ def test_stop_waits_for_a_hook_that_is_about_to_stay(box, phone):
     assert decision(hook) == {"stop": True}
 
 
+def test_a_hook_that_is_replaced_still_carries_out_a_stop_that_it_was_sent(box, phone):
+    box.daemon()
+    with pausing_at(box, "store.heartbeat.daemon_pid") as resume:
+        first = box.hook("prompt", "pi", payload("pi/prompt", pid=os.getpid()))
+    (ticket,) = until(lambda: box.entries("waiting"))
+    phone.type("stop")
+    phone.receive("Stopped")
+    box.hook("activity", "pi", payload("pi/prompt", pid=os.getpid()))
+    until(lambda: box.entries("sessions")[0]["staying_hook"] != ticket["id"])
+
+    resume()
+
+    assert decision(first) == {"stop": True}
+
+
 def test_stop_asks_which_and_says_when_an_engine_has_no_way(box, phone):
     box.daemon()
     for title in ("Fix the cart", "Write the docs"):
