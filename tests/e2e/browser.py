@@ -12,6 +12,7 @@ class Tab:
         """`address` is the one that dsh prints when it starts, token included."""
         url = httpx.URL(address)
         self._http = httpx.Client(base_url=url.copy_with(query=None), trust_env=False, timeout=60)
+        self._http.headers["Connection"] = "close"  # a busy server may drop an idle one just as it is used
         cleanup.enter_context(self._http)
         cookie = self._http.get(url).headers["Set-Cookie"].partition(";")[0]
         stream = url.copy_with(scheme="ws", path="/api/remote.mux", query=None)

@@ -1,8 +1,11 @@
 import re
+import signal
+import threading
 
 import pytest
 
 from a4agent_cli import engines
+from a4agent_cli.engines.opencode import server
 from a4agent_cli.errors import Problem
 from a4agent_cli.events import Session
 from tests.e2e.agents.opencode import Kilo, OpenCode1, OpenCode2
@@ -102,6 +105,16 @@ def test_the_server_knows_the_state_and_stops_one_session_with_its_subagent(agen
     phone.receive("It is written.")
     assert engine.state(home, other) == "done"
     assert kinds_pushed(phone) == ["Failed", "Done"]
+
+
+@on(OpenCode1)
+def test_a_call_outlasts_a_server_that_stalls_until_idle_connections_expire(agent, box, home):
+    with server.connect(home) as api:
+        assert api.busy(str(box.project)) == []
+        agent.server.send_signal(signal.SIGSTOP)
+        threading.Timer(6.5, agent.server.send_signal, [signal.SIGCONT]).start()  # they last six seconds
+
+        assert api.busy(str(box.project)) == []
 
 
 @on(Kilo)

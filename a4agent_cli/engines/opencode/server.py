@@ -47,6 +47,7 @@ def first_that_answers(url: str, login: tuple[str, str], *apis: "type[Api]") -> 
     try:
         http = net.client(url, timeout=10)
         http.auth = login
+        http.headers["Connection"] = "close"  # a busy server may drop an idle one just as it brings an answer
         for api in apis:
             response = http.get(api.HEALTH)
             if response.status_code == 401:

@@ -31,6 +31,7 @@ class OpenCode(Agent):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.http = httpx.Client(base_url=self.url, auth=("opencode", KEY), trust_env=False, timeout=60)
+        self.http.headers["Connection"] = "close"  # a busy server may drop an idle one just as it is used
         self.cleanup.enter_context(self.http)
 
     def join(self):
@@ -84,7 +85,7 @@ class OpenCode1(OpenCode):
 
     def serve(self):
         env = {"OPENCODE_SERVER_PASSWORD": KEY, "OPENCODE_EXPERIMENTAL_PLAN_MODE": "1"}
-        self.box.spawn(["opencode", "serve", "--port", self.port], env=env)
+        self.server = self.box.spawn(["opencode", "serve", "--port", self.port], env=env)
         until(self._healthy, timeout=60)
         self.box.run("opencode", "connect", self.url, "--password-stdin", input=KEY)
 
