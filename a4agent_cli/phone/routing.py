@@ -187,7 +187,11 @@ def _sessions_inviting_a_reply(text: Text, state: State, earlier: list[Target]) 
         return []
     sessions = [target for target in earlier if target.kind == "session"]
     asking = {target.session for target in earlier if target.ticket}
-    recent = [target for target in sessions if text.server_time - target.pushed_at <= RECENT]
+    recent = [
+        target
+        for target in sessions
+        if target.is_being_pushed or text.server_time - target.pushed_at <= RECENT
+    ]
     if asking or recent:
         return [target for target in recent if target.session not in asking]
     if sessions:

@@ -34,6 +34,8 @@ def send(ntfy: "Ntfy", entry: Entry, transmission: Transmission) -> None:
         pushes = numbered(_notification(home, config, entry), entry.sequence)
         if not (transmission.sent or transmission.is_unconfirmed):
             require_quota(ntfy, len(pushes), spares_reserve=entry.kind == "ending")
+        if entry.code and entry.full_text:  # now, since More may be tapped before the push is confirmed
+            subjects.save_full_text(home, entry.code, subjects.FullText(entry.heading, entry.full_text))
     transmission.send_all(ntfy, pushes)
 
     if entry.code and entry.kind in ("ending", "notify-only", "message", "response"):
@@ -175,8 +177,6 @@ def _more(ntfy: "Ntfy", entry: Entry, transmission: Transmission) -> list[Push]:
 
 
 def _remember(home: Home, config: Config, entry: Entry, pushes: list[Push], pushed_at: int) -> None:
-    if entry.full_text:
-        subjects.save_full_text(home, entry.code, subjects.FullText(entry.heading, entry.full_text))
     if entry.kind == "message":  # nothing can be answered to it
         subjects.save(home, subjects.Subject("request", entry.code, entry.session, config.topic, pushed_at))
         return

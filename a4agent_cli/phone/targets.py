@@ -4,7 +4,7 @@ import time
 
 from a4agent_cli import notice
 from a4agent_cli.events import LONGEST_WAIT
-from a4agent_cli.phone import subjects, typed_stop
+from a4agent_cli.phone import outbox, subjects, typed_stop
 from a4agent_cli.phone.pushes import TAG
 from a4agent_cli.phone.routing import State, Target
 from a4agent_cli.phone.subjects import Subject
@@ -15,6 +15,7 @@ from a4agent_cli.store.tickets import Ticket
 
 
 def routing_state(home: Home, config: Config) -> State:
+    being_pushed = _sessions_with_an_ending_on_its_way(home)  # first, as these turn into subjects
     waiting = [ticket for ticket in tickets.requests(home) if ticket.channel == config.channel]
     waiting_codes = {ticket.code for ticket in waiting}
     recent = [
@@ -22,10 +23,11 @@ def routing_state(home: Home, config: Config) -> State:
     ]
     past = [each for each in recent if each.kind != "ending" and each.code not in waiting_codes]
     endings = {each.session: each.pushed_at for each in recent if each.kind == "ending"}
+    known_sessions = _sessions(home, endings, being_pushed)
     others = _active_neighbours(home, config)
     stop = typed_stop.read(home)
     return State(
-        targets=(*map(_waiting_request, waiting), *_sessions(home, endings), *map(_past_request, past)),
+        targets=(*map(_waiting_request, waiting), *known_sessions, *map(_past_request, past)),
         replies=config.replies,
         last_ending=subjects.last_ending(home),
         neighbours_pushed_at=others.pushed_at,
@@ -71,7 +73,13 @@ def _past_request(subject: Subject) -> Target:
     )
 
 
-def _sessions(home: Home, endings: dict[str, int]) -> list[Target]:
+def _sessions_with_an_ending_on_its_way(home: Home) -> set[str]:
+    """On a bad link, it may be on the phone long before the server confirms that."""
+    endings = (entry for _, entry in outbox.entries(home).items() if entry.kind == "ending")
+    return {entry.session for entry in endings if entry.failing_since or not entry.is_deferred}
+
+
+def _sessions(home: Home, endings: dict[str, int], being_pushed: set[str]) -> list[Target]:
     records = {sessions.key(record.session): record for record in sessions.distinct(home)}
     working = {key for key, record in records.items() if record.is_in_a_turn and record.is_live()}
     its_codes = codes.of_sessions(home) | codes.for_sessions(home, working)
@@ -82,6 +90,7 @@ def _sessions(home: Home, endings: dict[str, int]) -> list[Target]:
             key,
             notice.session_title(record.session),
             pushed_at=endings.get(key, 0),
+            is_being_pushed=key in being_pushed,
             is_recent=key in working or time.time() - record.heard_at < LONGEST_WAIT,
             working_since=(record.turn_began or record.heard_at) if key in working else 0,
         )

@@ -112,6 +112,34 @@ def test_an_option_called_stop_is_chosen(box, phone):
     assert decision(hook)["updatedInput"]["answers"] == {"And now?": "Stop"}
 
 
+def test_more_works_on_an_ending_that_the_server_has_not_yet_confirmed(box, phone):
+    with pausing_at(box, "phone.sending._remember") as resume:
+        box.daemon()
+    box.finish(last_assistant_message=LONG)
+
+    phone.tap(phone.receive("Done"), "More")
+    until(lambda: len(box.entries("outbox")) == 2)
+    resume()
+
+    phone.receive("Line 120 of")
+
+
+def test_text_for_an_unconfirmed_ending_does_not_go_to_the_one_before_it(box, phone):
+    box.run("config", "set", "reply.enabled", "true")
+    box.finish("workbuddy", session_id="first", last_assistant_message="Shall I drop the table?")
+    phone.receive("drop the table")
+    with pausing_at(box, "phone.sending._remember") as resume:
+        box.daemon()
+    box.finish("workbuddy", session_id="second", last_assistant_message="Shall I open the PR?")
+    phone.receive("open the PR")
+
+    phone.type("yes go ahead")
+    until(lambda: len(box.entries("outbox")) == 2)
+    resume()
+
+    assert len(labels(phone.receive("Which"))) == 2
+
+
 def test_more_is_a_text_file_where_an_open_server_takes_one(box, own_server, subscribe):
     phone = subscribe(own_server(attachment_cache_dir="files"))
     box.daemon()
