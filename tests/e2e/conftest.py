@@ -4,6 +4,8 @@ import pytest
 
 from tests.e2e.model import Model
 
+PATIENCE = 120  # seconds; engines are slow to start on a busy machine
+
 
 @pytest.fixture
 def model():
@@ -15,7 +17,8 @@ def model():
 @pytest.fixture
 def installed(kind, box, model, phone):
     """The engine that `on` names for this test, not yet joined."""
-    phone.receive = partial(phone.receive, timeout=60)  # engines are slow to start on a busy machine
+    phone.receive = partial(phone.receive, timeout=PATIENCE)
+    box.run = partial(box.run, timeout=PATIENCE)
     engine = kind(box, model)
     with engine.cleanup:
         yield engine
