@@ -51,6 +51,8 @@ def handle_text(
 
 def route_text(home: Home, config: Config, text: Text, *, is_quiet: bool = False) -> None:
     route = routing.route(text, targets.routing_state(home, config))
+    if mail.is_taken(home, text.id):  # whoever routed it first ended before noting that
+        return
     is_old = time.time() - text.typed_at > RECENT
     if isinstance(route, Deliver):
         route = _deliver(home, config, route, text)

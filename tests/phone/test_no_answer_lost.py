@@ -5,11 +5,14 @@ import random
 import sys
 import threading
 import time
+from unittest import mock
 
 import pytest
 
+from a4agent_cli.phone import incoming, outbox
 from a4agent_cli.phone.coverage import Coverage
 from a4agent_cli.phone.listener import Listener
+from a4agent_cli.phone.messages import Text
 from a4agent_cli.store import config
 from tests.support.network import Link
 from tests.support.ntfy import code, labels
@@ -187,6 +190,20 @@ def test_a_push_that_arrives_after_its_hook_was_killed_is_withdrawn_too(box, pho
 
     phone.receive("git push")
     phone.gets_empty()
+
+
+def test_text_is_not_asked_about_again_if_its_hook_took_it_and_left_before_noting_that(box, home, phone):
+    first, _ = box.ask("make one", session_id="one"), box.ask("make two", session_id="two")
+    phone.receive("make two")
+    phone.type(code(phone.receive("make one")) + " not now")
+    assert decision(first)["message"] == "not now"
+    (typed,) = (event for event in phone.events() if event.get("message", "").endswith(" not now"))
+
+    with mock.patch.object(outbox, "start_worker"):
+        heard_again = Text(typed["id"], typed["message"], time.time(), typed["time"])
+        incoming.route_text(home, config.load(home), heard_again)
+
+    assert box.entries("outbox") == box.entries("offers") == []
 
 
 def test_a_process_killed_while_it_routes_a_text_neither_loses_nor_doubles_it(box, phone, link):
